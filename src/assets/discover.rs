@@ -1,0 +1,248 @@
+//! Walks the part of a revision that is in focus, following links, and lists the files that matter.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::place::{Classified, Place};
+use super::{Focus, View, names};
+use crate::config::Hidden;
+use crate::git::{Item, ItemKind, ObjectId, Target, Tree, WalkBudget, path};
+use crate::parallel;
+
+/// A file that a boundary selects, or something opaque where such files could be.
+pub(super) struct Found {
+    /// As a host would open it.
+    pub(super) path: Arc<str>,
+    /// The real path, behind any link.
+    pub(super) file: Arc<str>,
+    /// The last link on the way to it.
+    pub(super) link: Option<Arc<str>>,
+    pub(super) class: Classified,
+    pub(super) skill: Option<Arc<str>>,
+    pub(super) content: Content,
+    /// Why the revision's own boundary hides it, size aside.
+    pub(super) hidden: Option<Hidden>,
+    /// The largest size at which a boundary reads it. `None` if it is too deep for all.
+    pub(super) size_limit: Option<u64>,
+}
+
+pub(super) enum Content {
+    Blob(ObjectId),
+    Submodule(ObjectId),
+    OutsideLink(String),
+    /// With the id of the link itself.
+    BrokenLink(ObjectId),
+}
+
+struct Folder<'a> {
+    path: String,
+    /// From the top of the repository, since a link may leave the root.
+    real: String,
+    id: ObjectId,
+    focus: &'a Focus,
+    outer: Place,
+    /// For each boundary, the exclusion that hides a folder above this one.
+    excluded: [Option<usize>; MAX_BOUNDARIES],
+    /// The real paths of the links that led here.
+    links: Vec<Arc<str>>,
+}
+
+/// The base's, the head's, and that of the base branch's tip.
+const MAX_BOUNDARIES: usize = 3;
+
+struct Walk<'a> {
+    view: View<'a>,
+    focus: &'a Focus,
+    budget: WalkBudget,
+}
+
+#[derive(Default)]
+struct Listing<'a> {
+    folders: Vec<Folder<'a>>,
+    found: Vec<Found>,
+}
+
+/// Sorted by path.
+pub(super) fn discover(view: View<'_>, focus: &Focus) -> Result<Vec<Found>> {
+    let walk = Walk { view, focus, budget: WalkBudget::default() };
+    let mut level = Vec::from_iter(walk.root()?);
+    let mut found = Vec::new();
+    for depth in 0.. {
+        if level.is_empty() {
+            break;
+        }
+        for listing in
+            parallel::try_map(&std::mem::take(&mut level), |folder| walk.list(folder, depth))?
+        {
+            level.extend(listing.folders);
+            found.extend(listing.found);
+        }
+    }
+    found.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(found)
+}
+
+impl<'a> Walk<'a> {
+    fn root(&self) -> Result<Option<Folder<'a>>> {
+        let Target::Inside { path: real, item } = self.view.snapshot.resolve(self.view.root)?
+        else {
+            return Ok(None);
+        };
+        Ok(self.focus.at(&real).filter(|_| item.kind == ItemKind::Folder).map(|focus| Folder {
+            path: String::new(),
+            real,
+            id: item.id,
+            focus,
+            outer: Place::default(),
+            excluded: Default::default(),
+            links: Vec::new(),
+        }))
+    }
+
+    fn list(&self, folder: &Folder<'a>, depth: usize) -> Result<Listing<'a>> {
+        let tree = self.view.snapshot.tree(folder.id, &folder.real)?;
+        let skill_file = skill_file(&tree);
+        let place = folder.outer.enter(&folder.path, skill_file);
+        let excluded = self.exclusions(folder.excluded, &folder.path, place.is_skill_folder());
+        let mut listing = Listing::default();
+        if excluded[..self.view.boundaries.len()].iter().all(Option::is_some) {
+            return Ok(listing);
+        }
+        let entries: Vec<(&str, Item)> = match folder.focus.names() {
+            // The files in focus need their Skill, changed or not.
+            Some(names) => {
+                let names = names.filter(|&name| Some(name) != skill_file).chain(skill_file);
+                names.filter_map(|name| Some((name, tree.get(name)?))).collect()
+            }
+            None => tree.iter().collect(),
+        };
+        self.budget.spend(entries.len(), depth)?;
+        for (name, item) in entries {
+            let (path, real) = (path::join(&folder.path, name), path::join(&folder.real, name));
+            let mut links = folder.links.clone();
+            let mut focus = folder.focus.child(name);
+            let target = if item.kind == ItemKind::Link {
+                links.push(real.as_str().into());
+                self.view.snapshot.resolve(&real)?
+            } else {
+                Target::Inside { path: real, item }
+            };
+            let (real, content) = match target {
+                Target::Inside { path: real, item: Item { kind: ItemKind::Folder, id } } => {
+                    if item.kind == ItemKind::Link && !focus.is_some_and(Focus::is_whole) {
+                        focus = self.focus.at(&real);
+                    }
+                    let loops = item.kind == ItemKind::Link
+                        && links.iter().any(|link| path::within(link, &real).is_some());
+                    if let Some(focus) = focus.filter(|_| !loops) {
+                        listing.folders.push(Folder {
+                            path,
+                            real,
+                            id,
+                            focus,
+                            outer: place.clone(),
+                            excluded,
+                            links,
+                        });
+                    }
+                    continue;
+                }
+                Target::Inside { path, item: Item { kind: ItemKind::Submodule, id } } => {
+                    (path, Content::Submodule(id))
+                }
+                Target::Inside { path, item } => (path, Content::Blob(item.id)),
+                Target::Outside(target) => {
+                    (path::join(&folder.real, name), Content::OutsideLink(target))
+                }
+                Target::Missing => (path::join(&folder.real, name), Content::BrokenLink(item.id)),
+            };
+            listing.found.extend(self.select(&place, excluded, path, &real, links.last(), content));
+        }
+        Ok(listing)
+    }
+
+    fn exclusions(
+        &self,
+        mut excluded: [Option<usize>; MAX_BOUNDARIES],
+        path: &str,
+        is_skill_folder: bool,
+    ) -> [Option<usize>; MAX_BOUNDARIES] {
+        for (exclusion, boundary) in
+            excluded.iter_mut().zip(self.view.boundaries).filter(|_| !path.is_empty())
+        {
+            *exclusion = exclusion.or_else(|| boundary.exclusion_of(path, is_skill_folder));
+        }
+        excluded
+    }
+
+    fn select(
+        &self,
+        place: &Place,
+        excluded: [Option<usize>; MAX_BOUNDARIES],
+        path: String,
+        real: &str,
+        link: Option<&Arc<str>>,
+        content: Content,
+    ) -> Option<Found> {
+        let mut class = place.classify(&path);
+        let is_opaque = !matches!(content, Content::Blob(_));
+        // Directly among Skills, something opaque may itself be a Skill of an excluded name.
+        let may_be_skill = is_opaque && path::name(path::parent(&path)) == "skills";
+        class.is_host_file |= is_opaque
+            && (place
+                .skill
+                .as_ref()
+                .is_some_and(|skill| skill.contains('/') || class.role.is_some())
+                || names::is_in_host_folder(&path));
+        let always = class.is_host_file || place.skill.is_some();
+        let depth = path.bytes().filter(|&byte| byte == b'/').count() as u64 + 1;
+        let excluded = self.exclusions(excluded, &path, may_be_skill);
+        let verdicts =
+            self.view.boundaries.iter().zip(excluded).map(
+                |(boundary, exclusion)| match exclusion {
+                    Some(exclusion) => Err(Hidden::Excluded(exclusion)),
+                    None if !always && !boundary.selects(&path) => Err(Hidden::Unselected),
+                    None if depth > boundary.max_depth.value => Err(Hidden::TooDeep),
+                    None => Ok(boundary.size_limit()),
+                },
+            );
+        let (mut hidden, mut size_limit, mut selected) = (None, None, false);
+        for (at, verdict) in verdicts.enumerate() {
+            hidden = hidden.or(verdict.err().filter(|_| at == 0));
+            size_limit = size_limit.max(verdict.ok());
+            selected |= matches!(verdict, Ok(_) | Err(Hidden::TooDeep));
+        }
+        selected.then(|| {
+            let from_root = |real: &str| Arc::from(path::relative(real, self.view.root));
+            let path: Arc<str> = path.into();
+            let file = if path::within(real, self.view.root) == Some(&path) {
+                Arc::clone(&path)
+            } else {
+                from_root(real)
+            };
+            Found {
+                path,
+                file,
+                link: link.map(|link| from_root(link)),
+                class,
+                skill: place.skill.clone(),
+                content,
+                hidden,
+                size_limit,
+            }
+        })
+    }
+}
+
+/// The name of the folder's `SKILL.md`, in any letter case. The usual spelling wins.
+fn skill_file(tree: &Tree) -> Option<&str> {
+    let mut files = tree
+        .iter()
+        .filter(|(name, item)| names::is_skill_file(name) && item.kind != ItemKind::Folder);
+    if tree.get("SKILL.md").is_some_and(|item| item.kind != ItemKind::Folder) {
+        Some("SKILL.md")
+    } else {
+        files.next().map(|(name, _)| name)
+    }
+}

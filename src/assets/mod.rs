@@ -1,0 +1,27 @@
+//! Which files matter, their kinds and owners, and which file of the base became which of the head.
+
+mod catalog;
+mod discover;
+mod focus;
+mod names;
+mod pair;
+mod place;
+mod similarity;
+
+pub use catalog::{Asset, AssetId, Catalog, Unread, UnreadReason};
+pub use focus::Focus;
+pub use pair::{Pairing, moved_out_of_sight};
+pub use place::Role;
+
+use crate::config::Boundary;
+use crate::git::Snapshot;
+
+/// One revision, and how much of it to see.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub snapshot: Snapshot<'a>,
+    /// The folder that paths are relative to.
+    pub root: &'a str,
+    /// A file is read if any of these lets it be. The revision's own comes first.
+    pub boundaries: &'a [&'a Boundary],
+}

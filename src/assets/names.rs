@@ -1,0 +1,103 @@
+//! What a file's name and folder say about it.
+
+use crate::cause::Kind;
+use crate::git::path;
+
+pub(super) const SUPPORT_FOLDERS: [(&str, Kind); 5] = [
+    ("profiles", Kind::Profile),
+    ("references", Kind::Reference),
+    ("examples", Kind::Example),
+    ("scripts", Kind::Script),
+    ("assets", Kind::Asset),
+];
+
+const INSTRUCTION_FILES: [&str; 9] = [
+    "AGENTS.md",
+    "AGENTS.override.md",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    "GEMINI.md",
+    ".cursorrules",
+    ".windsurfrules",
+    ".clinerules",
+    ".github/copilot-instructions.md",
+];
+
+/// Folders in which every Markdown file is an instruction file.
+const INSTRUCTION_FOLDERS: [&str; 3] =
+    [".claude/rules/", ".cursor/rules/", ".github/instructions/"];
+
+const SETTINGS_FILES: [&str; 18] = [
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".claude-plugin/plugin.json",
+    ".codex/config.toml",
+    ".codex/hooks.json",
+    ".cursor/cli.json",
+    ".cursor/hooks.json",
+    ".cursor/mcp.json",
+    ".cursor/permissions.json",
+    ".cursor/sandbox.json",
+    ".gemini/settings.json",
+    ".lsp.json",
+    ".mcp.json",
+    ".vscode/mcp.json",
+    ".vscode/settings.json",
+    "hooks/hooks.json",
+    "opencode.json",
+    "opencode.jsonc",
+];
+
+/// Folders that hosts load Skills or settings from.
+const HOST_FOLDERS: [&str; 7] =
+    ["skills", ".agents", ".claude", ".codex", ".cursor", ".gemini", ".opencode"];
+
+const BINARY_EXTENSIONS: [&str; 15] = [
+    "avif", "bmp", "eot", "gif", "ico", "jpeg", "jpg", "otf", "pdf", "png", "ttf", "webp", "woff",
+    "woff2", "zip",
+];
+
+pub(super) fn is_skill_file(name: &str) -> bool {
+    name.eq_ignore_ascii_case("SKILL.md")
+}
+
+pub(super) fn support_kind(folder_name: &str) -> Option<Kind> {
+    SUPPORT_FOLDERS.iter().find(|(name, _)| *name == folder_name).map(|(_, kind)| *kind)
+}
+
+pub(super) fn is_instruction_file(file: &str) -> bool {
+    let in_folder = |folder: &&str| {
+        file.match_indices(folder).any(|(at, _)| at == 0 || file[..at].ends_with('/'))
+    };
+    ends_with_any(file, &INSTRUCTION_FILES)
+        || (has_extension(file, &["md", "mdc"]) && INSTRUCTION_FOLDERS.iter().any(in_folder))
+}
+
+pub(super) fn is_settings_file(file: &str) -> bool {
+    ends_with_any(file, &SETTINGS_FILES)
+}
+
+pub(super) fn is_in_host_folder(path: &str) -> bool {
+    path::names(path).any(|name| HOST_FOLDERS.contains(&name))
+}
+
+pub(super) fn is_markdown(file: &str) -> bool {
+    has_extension(file, &["md", "mdx"])
+}
+
+pub(super) fn is_media(file: &str) -> bool {
+    has_extension(file, &BINARY_EXTENSIONS)
+}
+
+fn ends_with_any(file: &str, endings: &[&str]) -> bool {
+    endings
+        .iter()
+        .filter_map(|ending| file.strip_suffix(ending))
+        .any(|before| before.is_empty() || before.ends_with('/'))
+}
+
+fn has_extension(file: &str, extensions: &[&str]) -> bool {
+    file.rsplit_once('.').is_some_and(|(_, extension)| {
+        extensions.iter().any(|known| known.eq_ignore_ascii_case(extension))
+    })
+}

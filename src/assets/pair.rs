@@ -1,0 +1,185 @@
+//! Decides which asset of the base became which of the head: by id, path, Skill name, then content.
+
+use std::hash::Hash;
+
+use anyhow::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::similarity::{Candidate, renames};
+use super::{Asset, AssetId, Catalog, View};
+use crate::cause::Kind;
+use crate::git::{Change, ItemKind, path};
+use crate::syntax::text;
+
+/// Base and head indexes of primary assets. An asset is in two pairs if it kept its path while its id moved.
+pub struct Pairing {
+    pub pairs: Vec<(AssetId, AssetId)>,
+    /// An id joined two paths that nothing else joins, so it matters whether an unread asset has that id too.
+    pub rests_on_ids: bool,
+}
+
+struct Matcher<'a> {
+    views: [View<'a>; 2],
+    base: &'a Catalog,
+    head: &'a Catalog,
+    pairs: Vec<(AssetId, AssetId)>,
+    base_paired: Vec<bool>,
+    head_paired: Vec<bool>,
+}
+
+impl Pairing {
+    pub fn new(views: [View<'_>; 2], [base, head]: &[Catalog; 2]) -> Result<Self> {
+        let id = |asset: &Asset| Some(asset.reference().id);
+        let mut moved = unique_matches(base.primaries(), head.primaries(), id);
+        moved.retain(|&(from, to)| base.assets[from].path != head.assets[to].path);
+        let pair = |by_id: &[(AssetId, AssetId)]| {
+            let (base_paired, head_paired) =
+                (vec![false; base.assets.len()], vec![false; head.assets.len()]);
+            Matcher { views, base, head, pairs: Vec::new(), base_paired, head_paired }.run(by_id)
+        };
+        let pairs = pair(&moved)?;
+        let rests_on_ids = !moved.is_empty() && pairs != pair(&[])?;
+        Ok(Self { pairs, rests_on_ids })
+    }
+}
+
+impl Matcher<'_> {
+    fn run(mut self, by_id: &[(AssetId, AssetId)]) -> Result<Vec<(AssetId, AssetId)>> {
+        self.add(by_id.to_vec());
+        self.add(self.by_path());
+        let is_skill = |asset: &Asset| asset.kind == Kind::Skill;
+        self.add(unique_matches(self.base_left(is_skill), self.head_left(is_skill), skill_name));
+        self.add(self.by_content(is_skill)?);
+        self.add(self.following_their_skills());
+        self.add(self.by_content(|_| true)?);
+        self.pairs.sort_unstable();
+        self.pairs.dedup();
+        Ok(self.pairs)
+    }
+
+    fn add(&mut self, pairs: Vec<(AssetId, AssetId)>) {
+        for (from, to) in pairs {
+            let (from, to) = (self.base.assets[from].primary, self.head.assets[to].primary);
+            (self.base_paired[from], self.head_paired[to]) = (true, true);
+            self.pairs.push((from, to));
+        }
+    }
+
+    /// Paths through links count too: pointing a link elsewhere changes what a host loads there.
+    fn by_path(&self) -> Vec<(AssetId, AssetId)> {
+        let mut heads = self.head.assets.iter().enumerate().peekable();
+        let same_path = self.base.assets.iter().enumerate().filter_map(|(from, asset)| {
+            while heads.next_if(|(_, other)| other.path < asset.path).is_some() {}
+            heads.next_if(|(_, other)| other.path == asset.path).map(|(to, _)| (from, to))
+        });
+        same_path.collect()
+    }
+
+    fn by_content(&self, wanted: fn(&Asset) -> bool) -> Result<Vec<(AssetId, AssetId)>> {
+        // One that became unreadable where it stands has not moved.
+        let gone: Vec<_> = self
+            .base_left(wanted)
+            .filter(|(_, asset)| self.head.find_unread(&asset.path).is_none())
+            .collect();
+        let new: Vec<_> = self.head_left(wanted).collect();
+        let found = renames(
+            (self.views[0].snapshot, &candidates(&gone)),
+            (self.views[1].snapshot, &candidates(&new)),
+        )?;
+        Ok(found.into_iter().map(|(from, to)| (gone[from].0, new[to].0)).collect())
+    }
+
+    fn following_their_skills(&self) -> Vec<(AssetId, AssetId)> {
+        let moved = self
+            .pairs
+            .iter()
+            .filter(|&&(from, to)| self.base.assets[from].path != self.head.assets[to].path);
+        let moved: FxHashMap<AssetId, AssetId> = moved.copied().collect();
+        let follow = |(from, asset): (AssetId, &Asset)| {
+            let skill = asset.skill?;
+            let new_folder = self.head.assets[*moved.get(&skill)?].folder();
+            let inside = path::within(&asset.path, self.base.assets[skill].folder())?;
+            let to = self.head.find(&path::join(new_folder, inside))?;
+            (!self.base_paired[from] || !self.head_paired[self.head.assets[to].primary])
+                .then_some((from, to))
+        };
+        self.base.primaries().filter_map(follow).collect()
+    }
+
+    fn base_left(&self, wanted: fn(&Asset) -> bool) -> impl Iterator<Item = (AssetId, &Asset)> {
+        self.base.primaries().filter(move |&(id, asset)| !self.base_paired[id] && wanted(asset))
+    }
+
+    fn head_left(&self, wanted: fn(&Asset) -> bool) -> impl Iterator<Item = (AssetId, &Asset)> {
+        self.head.primaries().filter(move |&(id, asset)| !self.head_paired[id] && wanted(asset))
+    }
+}
+
+/// For each of the `deleted` assets that lives on as a file that discovery did not read, that file.
+pub fn moved_out_of_sight(
+    [base_view, head_view]: [View<'_>; 2],
+    [base, head]: &[Catalog; 2],
+    deleted: &[AssetId],
+    changes: &[Change],
+) -> Result<Vec<(AssetId, String)>> {
+    if deleted.is_empty() {
+        return Ok(Vec::new());
+    }
+    let gone: Vec<_> = deleted.iter().map(|&id| (id, &base.assets[id])).collect();
+    let seen: FxHashSet<&str> = head.assets.iter().map(|asset| &*asset.file).collect();
+    // A file more than two and a half times the size of another cannot share 40% of its bytes with it.
+    let size_limit = base_view
+        .boundaries
+        .iter()
+        .map(|boundary| boundary.size_limit() * 5 / 2)
+        .max()
+        .unwrap_or(0);
+    let mut unseen = Vec::new();
+    for change in changes {
+        let Some(item) =
+            change.head.filter(|item| item.kind == ItemKind::File && change.base.is_none())
+        else {
+            continue;
+        };
+        let file = path::relative(&change.path, head_view.root);
+        if !seen.contains(&*file) && head_view.snapshot.size(item.id, &file)? <= size_limit {
+            unseen.push((file, item.id));
+        }
+    }
+    let new: Vec<_> = unseen.iter().map(|(path, blob)| Candidate { path, blob: *blob }).collect();
+    let found = renames((base_view.snapshot, &candidates(&gone)), (head_view.snapshot, &new))?;
+    Ok(found.into_iter().map(|(from, to)| (deleted[from], new[to].path.to_owned())).collect())
+}
+
+fn candidates<'a>(assets: &[(AssetId, &'a Asset)]) -> Vec<Candidate<'a>> {
+    assets.iter().map(|(_, asset)| Candidate { path: &asset.file, blob: asset.blob }).collect()
+}
+
+/// Hosts fall back on the folder's name.
+fn skill_name(skill: &Asset) -> Option<String> {
+    let declared =
+        skill.frontmatter().get("name").and_then(|entry| entry.node.as_str()).map(text::trim);
+    Some(declared.unwrap_or(path::name(skill.folder())).to_lowercase())
+        .filter(|name| !name.is_empty())
+}
+
+/// Pairs the assets whose key occurs exactly once on each side.
+fn unique_matches<'a, K: Hash + Eq>(
+    base: impl Iterator<Item = (AssetId, &'a Asset)>,
+    head: impl Iterator<Item = (AssetId, &'a Asset)>,
+    key: impl Fn(&Asset) -> Option<K>,
+) -> Vec<(AssetId, AssetId)> {
+    // For each side, how often the key occurs and its last holder.
+    let mut holders: FxHashMap<K, [(usize, AssetId); 2]> = FxHashMap::default();
+    for (side, (id, asset)) in base.map(|entry| (0, entry)).chain(head.map(|entry| (1, entry))) {
+        if let Some(key) = key(asset) {
+            let slot = &mut holders.entry(key).or_default()[side];
+            *slot = (slot.0 + 1, id);
+        }
+    }
+    holders
+        .into_values()
+        .filter(|[old, new]| old.0 == 1 && new.0 == 1)
+        .map(|[old, new]| (old.1, new.1))
+        .collect()
+}

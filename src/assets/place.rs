@@ -1,0 +1,124 @@
+//! Gives a file its kind and its Skill, from the folders above it.
+
+use std::sync::Arc;
+
+use super::names;
+use crate::cause::Kind;
+use crate::config::RENMA_FILES;
+use crate::git::path;
+
+/// Where Renma looks for Skills. Support folders count there even with no Skill above them.
+const SKILL_ROOTS: [&str; 2] = ["skills", ".agents/skills"];
+
+/// What a host takes a file for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Skill,
+    Settings,
+    Instructions,
+}
+
+/// What the folders above a file say about it.
+#[derive(Clone, Default)]
+pub(super) struct Place {
+    /// The path of the nearest Skill's `SKILL.md`.
+    pub(super) skill: Option<Arc<str>>,
+    is_skill_folder: bool,
+    /// The first support folder below that Skill or a Skill root.
+    support: Option<Support>,
+}
+
+#[derive(Clone, Copy)]
+struct Support {
+    kind: Kind,
+    /// It sits directly in the Skill's folder.
+    owned: bool,
+}
+
+pub(super) struct Classified {
+    pub(super) kind: Kind,
+    pub(super) role: Option<Role>,
+    /// A host loads it by its name alone.
+    pub(super) is_host_file: bool,
+    /// Its Skill's policy is its own.
+    pub(super) inherits: bool,
+}
+
+impl Place {
+    /// The place inside `folder`, a child of this place. `skill_file` is the name of its `SKILL.md`, if it has one.
+    pub(super) fn enter(&self, folder: &str, skill_file: Option<&str>) -> Self {
+        let reserved = names::support_kind(path::name(folder));
+        let support = match (self.support, reserved) {
+            (None, Some(kind)) if self.is_skill_folder => Some(Support { kind, owned: true }),
+            (None, Some(kind)) if SKILL_ROOTS.contains(&path::parent(folder)) => Some(Support {
+                kind: if kind.inherits() { Kind::Unknown } else { kind },
+                owned: false,
+            }),
+            (None, Some(kind)) if self.skill.is_some() || is_under_skill_root(folder) => {
+                Some(Support { kind, owned: false })
+            }
+            (outer, _) => outer,
+        };
+        match skill_file {
+            Some(name) if !support.is_some_and(|support| support.owned) => Self {
+                skill: Some(path::join(folder, name).into()),
+                is_skill_folder: true,
+                support: None,
+            },
+            _ => Self { skill: self.skill.clone(), is_skill_folder: false, support },
+        }
+    }
+
+    pub(super) fn is_skill_folder(&self) -> bool {
+        self.is_skill_folder
+    }
+
+    pub(super) fn classify(&self, file: &str) -> Classified {
+        let is_instructions = names::is_instruction_file(file);
+        let kind = self.kind(file, is_instructions);
+        let role = match kind {
+            Kind::Skill => Some(Role::Skill),
+            _ if names::is_settings_file(file) => Some(Role::Settings),
+            Kind::Unknown | Kind::Config if !is_instructions => None,
+            _ => Some(Role::Instructions),
+        };
+        Classified {
+            kind,
+            role,
+            is_host_file: is_instructions || matches!(role, Some(Role::Skill | Role::Settings)),
+            inherits: kind.inherits() && self.support.is_some_and(|support| support.owned),
+        }
+    }
+
+    fn kind(&self, file: &str, is_instructions: bool) -> Kind {
+        let name = path::name(file);
+        let (top, below) = file.split_once('/').unwrap_or_default();
+        let in_folder = |wanted: &str| path::names(path::parent(below)).any(|name| name == wanted);
+        // A Skill at the root holds the whole repository, whose instruction files are still the repository's.
+        let in_skill = self.skill.as_ref().is_some_and(|skill| skill.contains('/'));
+        match (self.support, top) {
+            _ if self.is_skill_folder && names::is_skill_file(name) => Kind::Skill,
+            (Some(support), _) if support.owned => support.kind,
+            (_, "contexts") => Kind::Context,
+            (_, "lenses") => Kind::ContextLens,
+            (Some(support), _) => support.kind,
+            _ if is_instructions && !in_skill => Kind::Agent,
+            (_, "context" | "tools") => Kind::Unknown,
+            _ if is_under_skill_root(file) && in_folder("tools") => Kind::Unknown,
+            (_, ".agents") if !in_skill || names::is_markdown(file) => Kind::Agent,
+            _ if RENMA_FILES.contains(&name) => Kind::Config,
+            _ if in_skill => Kind::Unknown,
+            _ => {
+                let mut documents =
+                    names::SUPPORT_FOLDERS.iter().filter(|(_, kind)| !kind.inherits());
+                documents
+                    .find(|(folder, _)| in_folder(folder))
+                    .map_or(Kind::Unknown, |(_, kind)| *kind)
+            }
+        }
+    }
+}
+
+fn is_under_skill_root(path: &str) -> bool {
+    SKILL_ROOTS.iter().any(|root| path::within(path, root).is_some())
+}

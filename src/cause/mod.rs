@@ -1,0 +1,143 @@
+//! What every gate yields: a cause, under a rule, at a line.
+
+mod asset;
+mod id;
+mod phrase;
+pub mod rule;
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+pub use asset::{AssetRef, Kind};
+pub use id::{CauseId, hex};
+pub use phrase::{Part, Phrase};
+pub use rule::{Gate, Level, Rule, Severity, Switch};
+
+use crate::syntax::Line;
+
+/// One edit, with everything that it reaches.
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Cause {
+    pub id: CauseId,
+    pub gate: Gate,
+    #[cfg_attr(test, schemars(with = "String"))]
+    pub rule: &'static Rule,
+    pub level: Level,
+    pub severity: Severity,
+    pub summary: Phrase,
+    /// What the summary leaves out: each effect of an edit that has several, or the destination scope.
+    pub details: Vec<Phrase>,
+    pub location: Location,
+    /// The text of the edited line, on each side that has it.
+    pub edit: Edit,
+    pub affected: Vec<AssetRef>,
+    pub accepted: bool,
+    /// The reason of the waiver that made this cause a note.
+    pub waiver: Option<String>,
+    /// The base line that `location` replaced.
+    #[serde(skip)]
+    pub replaced: Option<Location>,
+    /// The mode that caps `level`, if any does.
+    #[serde(skip)]
+    pub switch: Option<Switch>,
+    /// The file can no longer be read, so other such causes in it are the same edit.
+    #[serde(skip)]
+    pub blinds: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Location {
+    /// The real file behind any link, relative to the root.
+    pub path: Arc<str>,
+    pub line: Line,
+    pub side: Side,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Base,
+    Head,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Edit {
+    pub before: Option<SourceLine>,
+    pub after: Option<SourceLine>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct SourceLine {
+    pub line: Line,
+    /// Cut to the part around the edit where the line is long.
+    pub text: String,
+}
+
+impl Location {
+    pub fn base(path: &Arc<str>, line: Line) -> Self {
+        Self { path: Arc::clone(path), line, side: Side::Base }
+    }
+
+    pub fn head(path: &Arc<str>, line: Line) -> Self {
+        Self { path: Arc::clone(path), line, side: Side::Head }
+    }
+}
+
+impl Cause {
+    /// `identity` is the subject, then what was gained. It must hold no line number or commit id.
+    pub fn new<S: AsRef<str>>(
+        rule: &'static Rule,
+        identity: impl IntoIterator<Item = S>,
+        summary: Phrase,
+        location: Location,
+    ) -> Self {
+        Self {
+            id: CauseId::new(rule, identity),
+            gate: rule.gate,
+            rule,
+            level: rule.level,
+            severity: rule.severity,
+            summary,
+            details: Vec::new(),
+            location,
+            edit: Edit::default(),
+            affected: Vec::new(),
+            accepted: false,
+            waiver: None,
+            replaced: None,
+            switch: rule.switch,
+            blinds: false,
+        }
+    }
+
+    pub fn affecting(self, affected: impl IntoIterator<Item = AssetRef>) -> Self {
+        Self { affected: affected.into_iter().collect(), ..self }
+    }
+
+    pub fn detailing(self, details: impl IntoIterator<Item = Phrase>) -> Self {
+        Self { details: details.into_iter().collect(), ..self }
+    }
+
+    pub fn replacing(self, replaced: Option<Location>) -> Self {
+        Self { replaced, ..self }
+    }
+
+    pub fn under(self, switch: Option<Switch>) -> Self {
+        Self { switch, ..self }
+    }
+
+    pub fn blinding(self) -> Self {
+        Self { blinds: true, ..self }
+    }
+
+    /// Whether it holds the merge or warns, as opposed to being a note or accepted.
+    pub fn is_open(&self) -> bool {
+        self.level > Level::Note && !self.accepted
+    }
+}

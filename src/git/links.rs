@@ -1,0 +1,76 @@
+//! Finds every symbolic link in a snapshot.
+
+use anyhow::{Context, Result};
+use gix::ObjectId;
+use gix::objs::{Kind, TreeRefIter};
+use rustc_hash::FxHashSet;
+
+use super::{ItemKind, Snapshot, WalkBudget, path};
+use crate::parallel;
+
+/// The paths of all links. This is the one walk over a whole tree, so it builds no path until it has met a link.
+pub fn links(snapshot: Snapshot<'_>) -> Result<Vec<String>> {
+    let leading_to_links = trees_leading_to_links(snapshot)?;
+    let budget = WalkBudget::default();
+    let mut links = Vec::new();
+    let mut pending =
+        Vec::from_iter(leading_to_links.get(&snapshot.top).map(|&top| (String::new(), top, 0)));
+    while let Some((folder, id, depth)) = pending.pop() {
+        for (name, item) in snapshot.tree(id, &folder)?.iter() {
+            match item.kind {
+                ItemKind::Link => links.push(path::join(&folder, name)),
+                ItemKind::Folder if leading_to_links.contains(&item.id) => {
+                    pending.push((path::join(&folder, name), item.id, depth + 1))
+                }
+                _ => continue,
+            }
+            budget.spend(1, depth)?;
+        }
+    }
+    Ok(links)
+}
+
+fn trees_leading_to_links(snapshot: Snapshot<'_>) -> Result<FxHashSet<ObjectId>> {
+    let mut seen = FxHashSet::default();
+    let mut level = vec![snapshot.top];
+    let mut child_and_parent = Vec::new();
+    let mut pending = Vec::new();
+    while !level.is_empty() {
+        let listings = parallel::try_map(&level, |&id| {
+            list(snapshot, id).with_context(|| snapshot.cannot_read(""))
+        })?;
+        for (parent, (subtrees, holds_link)) in std::mem::take(&mut level).into_iter().zip(listings)
+        {
+            pending.extend(holds_link.then_some(parent));
+            level.extend(subtrees.iter().filter(|&&child| seen.insert(child)));
+            child_and_parent.extend(subtrees.into_iter().map(|child| (child, parent)));
+        }
+    }
+    let mut leading = FxHashSet::default();
+    if !pending.is_empty() {
+        child_and_parent.sort_unstable();
+    }
+    while let Some(id) = pending.pop() {
+        if leading.insert(id) {
+            let edges =
+                &child_and_parent[child_and_parent.partition_point(|(child, _)| *child < id)..];
+            pending.extend(
+                edges.iter().take_while(|(child, _)| *child == id).map(|(_, parent)| *parent),
+            );
+        }
+    }
+    Ok(leading)
+}
+
+/// A tree's subtrees, and whether it holds a link.
+fn list(snapshot: Snapshot<'_>, id: ObjectId) -> Result<(Vec<ObjectId>, bool)> {
+    snapshot.objects.read(id, Kind::Tree, |bytes| {
+        let (mut subtrees, mut holds_link) = (Vec::new(), false);
+        for entry in TreeRefIter::from_bytes(bytes, snapshot.objects.hash) {
+            let entry = entry?;
+            holds_link |= entry.mode.is_link();
+            subtrees.extend(entry.mode.is_tree().then(|| entry.oid.to_owned()));
+        }
+        Ok((subtrees, holds_link))
+    })?
+}

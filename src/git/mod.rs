@@ -1,0 +1,40 @@
+//! Reads revisions straight from the object database. Nothing in the repository is executed.
+
+mod changes;
+mod links;
+mod objects;
+pub mod path;
+mod range;
+mod repo;
+mod snapshot;
+mod tree;
+mod worktree;
+
+pub use changes::{Change, changes};
+pub use gix::ObjectId;
+pub use links::links;
+pub use range::{Endpoint, Range, Revisions};
+pub use repo::Repo;
+pub use snapshot::{Snapshot, Target};
+pub use tree::{Item, ItemKind, Tree};
+
+/// Folders deeper than this are refused.
+pub const MAX_TREE_DEPTH: usize = 256;
+/// A walk that meets more paths than this is refused: a small tree can name its subtrees exponentially often.
+pub const MAX_PATHS: usize = 2_000_000;
+
+/// Counts the paths that a walk meets, and ends it at the limits.
+#[derive(Default)]
+pub struct WalkBudget(std::sync::atomic::AtomicUsize);
+
+impl WalkBudget {
+    pub fn spend(&self, paths: usize, depth: usize) -> anyhow::Result<()> {
+        let spent = self.0.fetch_add(paths, std::sync::atomic::Ordering::Relaxed) + paths;
+        anyhow::ensure!(
+            depth <= MAX_TREE_DEPTH,
+            "cannot check a tree with folders nested more than {MAX_TREE_DEPTH} deep"
+        );
+        anyhow::ensure!(spent <= MAX_PATHS, "cannot check more than {MAX_PATHS} paths in one run");
+        Ok(())
+    }
+}

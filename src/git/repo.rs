@@ -1,0 +1,134 @@
+//! Opens a repository and resolves names in it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, anyhow};
+use gix::ObjectId;
+
+use super::objects::Objects;
+use super::{Endpoint, Snapshot, path};
+
+const OVERRIDES: [&str; 2] = [
+    // A replace ref would show the gate other content than the forge merges.
+    "core.useReplaceRefs=false",
+    // The same cap whoever owns the checkout.
+    "gitoxide.objects.allocLimit=256m",
+];
+
+pub struct Repo {
+    pub(super) git: gix::Repository,
+    pub(super) objects: Objects,
+    /// The folder that the repository was opened from, relative to its top.
+    pub opened_in: String,
+}
+
+impl Repo {
+    /// Opens the repository around `folder`, which need not be checked out.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let not_a_repository = || format!("{} is not inside a git repository", folder.display());
+        let absolute = std::path::absolute(folder).with_context(not_a_repository)?;
+        let existing = absolute
+            .ancestors()
+            .find(|ancestor| ancestor.is_dir())
+            .with_context(not_a_repository)?;
+        let not_checked_out = absolute.strip_prefix(existing)?;
+        let existing = existing.canonicalize()?;
+        let git = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
+            &existing,
+            Default::default(),
+            |options, _| options.config_overrides(OVERRIDES),
+        )
+        .with_context(not_a_repository)?
+        .to_thread_local();
+        let top = git.workdir().and_then(|top| top.canonicalize().ok());
+        let inside = top
+            .and_then(|top| existing.strip_prefix(top).ok().map(PathBuf::from))
+            .unwrap_or_default();
+        let names = inside
+            .iter()
+            .chain(not_checked_out)
+            .map(|name| path::from_bytes(name.as_encoded_bytes()));
+        let opened_in = names.collect::<Vec<_>>().join("/");
+        Ok(Self { objects: Objects::new(&git), git, opened_in })
+    }
+
+    pub fn snapshot<'r>(&'r self, endpoint: &'r Endpoint) -> Snapshot<'r> {
+        Snapshot { objects: &self.objects, top: endpoint.tree, name: &endpoint.name }
+    }
+
+    /// The commit or tree that `name` stands for.
+    pub(super) fn endpoint(&self, name: &str) -> Result<Endpoint> {
+        let id = self.find(name).map_err(|error| self.unknown_revision(name, &error))?;
+        self.endpoint_at(name, id)
+    }
+
+    pub(super) fn endpoint_at(&self, name: &str, id: ObjectId) -> Result<Endpoint> {
+        let object = self
+            .git
+            .find_object(id)
+            .map_err(|error| self.unknown_revision(name, &error.into()))?
+            .peel_tags_to_end()?;
+        let (commit, tree) = match object.kind {
+            gix::objs::Kind::Commit => (Some(object.id), object.into_commit().tree_id()?.detach()),
+            gix::objs::Kind::Tree => (None, object.id),
+            kind => anyhow::bail!("`{name}` is a {kind}; name a commit"),
+        };
+        Ok(Endpoint { name: name.to_owned(), commit, tree })
+    }
+
+    pub(super) fn find(&self, name: &str) -> Result<ObjectId> {
+        if !self.git.common_dir().join("reftable").is_dir() {
+            return Ok(self.git.rev_parse_single(name)?.detach());
+        }
+        // gix cannot read reftables, so git resolves the name; the objects still come from gix.
+        let output = Command::new("git")
+            .arg("--git-dir")
+            .arg(self.git.git_dir())
+            .args([
+                "--no-replace-objects",
+                "-c",
+                "core.fsmonitor=false",
+                "-c",
+                "protocol.allow=never",
+            ])
+            .args(["rev-parse", "--verify", "--end-of-options", name])
+            .env("GIT_NO_LAZY_FETCH", "1")
+            .output()
+            .context("a reftable repository needs `git` on the PATH")?;
+        anyhow::ensure!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr).trim()
+        );
+        Ok(ObjectId::from_hex(output.stdout.trim_ascii())?)
+    }
+
+    pub(super) fn is_shallow(&self) -> bool {
+        self.git.is_shallow().unwrap_or(false)
+    }
+
+    fn unknown_revision(&self, name: &str, cause: &anyhow::Error) -> anyhow::Error {
+        let start = name.split(['~', '^']).next().unwrap_or(name);
+        let remote = format!("origin/{start}");
+        let branch = start.strip_prefix("origin/").unwrap_or(start);
+        let shallow = self.is_shallow();
+        let remedy = if self.find(start).is_ok_and(|id| self.git.has_object(id)) {
+            if shallow {
+                "run `git fetch --unshallow`".to_owned()
+            } else {
+                format!("`{start}` has no such ancestor")
+            }
+        } else if self.find(&remote).is_ok() {
+            format!("did you mean `{remote}`?")
+        } else if start.len() >= 7 && start.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            format!("run `git fetch origin {start}`, with the full id")
+        } else {
+            format!(
+                "check the spelling, or run `git fetch origin {branch}:refs/remotes/origin/{branch}` and use `origin/{branch}`"
+            )
+        };
+        let clone = if shallow { " in this shallow clone" } else { "" };
+        anyhow!("unknown revision `{name}`{clone}: {remedy} ({})", cause.root_cause())
+    }
+}

@@ -1,0 +1,141 @@
+//! Finds and parses the YAML block at the top of a file.
+
+use super::text::{is_blank, trim, without_bom, without_invisible};
+use super::{Entry, Line, Value, recover, yaml};
+
+const DELIMITER: &str = "---";
+
+/// How strictly the delimiters are spelt.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Envelope {
+    /// Blanks may surround the opener and follow the closer, and no key may repeat.
+    Skill,
+    /// Both delimiters are exactly `---`.
+    Exact,
+}
+
+#[derive(Debug, Default)]
+pub struct Frontmatter {
+    /// The top-level keys. Where there is a flaw, those that could be recovered.
+    pub entries: Vec<Entry>,
+    pub flaw: Option<Flaw>,
+}
+
+#[derive(Debug)]
+pub struct Flaw {
+    pub kind: FlawKind,
+    pub line: Line,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FlawKind {
+    /// Unclosed, not YAML, not a mapping, or (in a Skill) a repeated key.
+    Malformed,
+    /// Looks like frontmatter to a person, but the opener is misplaced or padded.
+    NearMiss,
+    /// The opener holds invisible characters.
+    Corrupted,
+    /// The file is not UTF-8 text.
+    Binary,
+}
+
+impl Frontmatter {
+    pub fn read(bytes: &[u8], envelope: Envelope) -> Self {
+        match std::str::from_utf8(bytes) {
+            Ok(text) if memchr::memchr(0, bytes).is_none() => {
+                Self::parse(without_bom(text), envelope)
+            }
+            _ => Self::flawed(Vec::new(), FlawKind::Binary, 1, "the file is not UTF-8 text"),
+        }
+    }
+
+    fn parse(text: &str, envelope: Envelope) -> Self {
+        let opens = |line: &str| {
+            line == DELIMITER || (envelope == Envelope::Skill && trim(line) == DELIMITER)
+        };
+        let start = text.len() - text.trim_start_matches(['\n', '\r', ' ', '\t']).len();
+        let opener_line = text[..start].matches('\n').count() as Line + 1;
+        let rest = text[start..].split_once('\n').map_or("", |(_, rest)| rest);
+        let first = text.lines().next().unwrap_or_default();
+        if opens(first) {
+            return Self::parse_opened(rest, envelope);
+        }
+        let (kind, message) = if opens(&without_invisible(first)) {
+            (FlawKind::Corrupted, "the opening --- holds an invisible character")
+        } else if trim(text[start..].lines().next().unwrap_or_default()) != DELIMITER {
+            return Self::default();
+        } else if opener_line > 1 {
+            (FlawKind::NearMiss, "the opening --- is not on the first line")
+        } else {
+            (FlawKind::NearMiss, "the first line is not exactly ---")
+        };
+        let block = enclosed(rest, Envelope::Skill).unwrap_or(rest);
+        Self::flawed(recover::entries(block, opener_line + 1), kind, opener_line, message)
+    }
+
+    fn parse_opened(rest: &str, envelope: Envelope) -> Self {
+        let malformed = |block, line, message: &str| {
+            Self::flawed(recover::entries(block, 2), FlawKind::Malformed, line, message)
+        };
+        let Some(block) = enclosed(rest, envelope) else {
+            return malformed(rest, 1, "no line that is exactly --- closes it");
+        };
+        let entries = match yaml::parse(block, 2).map(|node| node.value) {
+            Ok(Value::Map(entries)) => entries,
+            Ok(_) => return malformed(block, 2, "it is not a mapping of keys to values"),
+            Err(error) => return malformed(block, error.line, &error.message),
+        };
+        let parsed = Self { entries, flaw: None };
+        let repeat = match envelope {
+            Envelope::Skill => Entry::first_repeat(&parsed.entries)
+                .or_else(|| Entry::first_repeat(parsed.get("metadata")?.node.as_map()?)),
+            Envelope::Exact => None,
+        };
+        match repeat.map(|entry| (entry.line, format!("the key {} is repeated", entry.key))) {
+            Some((line, message)) => {
+                Self::flawed(parsed.entries, FlawKind::Malformed, line, &message)
+            }
+            None => parsed,
+        }
+    }
+
+    fn flawed(entries: Vec<Entry>, kind: FlawKind, line: Line, message: &str) -> Self {
+        Self { entries, flaw: Some(Flaw { kind, line, message: message.to_owned() }) }
+    }
+
+    pub fn flaw_kind(&self) -> Option<FlawKind> {
+        self.flaw.as_ref().map(|flaw| flaw.kind)
+    }
+
+    /// The top-level entry with this key, if there is exactly one.
+    pub fn get(&self, key: &str) -> Option<&Entry> {
+        let mut found = self.entries.iter().filter(|entry| entry.key == key);
+        found.next().filter(|_| found.next().is_none())
+    }
+
+    /// The keys under a Skill's `metadata`.
+    pub fn metadata(&self) -> impl Iterator<Item = &Entry> {
+        self.entries
+            .iter()
+            .filter(|entry| entry.key == "metadata")
+            .filter_map(|entry| entry.node.as_map())
+            .flatten()
+    }
+}
+
+/// The text before the closing delimiter.
+fn enclosed(rest: &str, envelope: Envelope) -> Option<&str> {
+    let mut offset = 0;
+    for line in rest.split_inclusive('\n') {
+        let closes = line.strip_prefix(DELIMITER).is_some_and(|after| match envelope {
+            Envelope::Skill => after.chars().all(is_blank),
+            Envelope::Exact => matches!(after, "" | "\n" | "\r\n"),
+        });
+        if closes {
+            return Some(&rest[..offset]);
+        }
+        offset += line.len();
+    }
+    None
+}

@@ -1,0 +1,63 @@
+//! What counts as blank, invisible or a line.
+
+use std::borrow::Cow;
+
+use super::Line;
+
+/// JavaScript's `trim`, which Renma applies to every value.
+pub fn trim(text: &str) -> &str {
+    text.trim_matches(is_blank)
+}
+
+pub fn is_blank(c: char) -> bool {
+    c == '\u{feff}' || (c.is_whitespace() && c != '\u{85}')
+}
+
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+/// Control and default-ignorable characters, which can make two identifiers look alike.
+pub fn is_invisible(c: char) -> bool {
+    matches!(u32::from(c),
+        0..=0x8 | 0xB..=0xC | 0xE..=0x1F | 0x7F..=0x9F | 0xAD | 0x34F | 0x61C | 0x115F..=0x1160
+        | 0x17B4..=0x17B5 | 0x180B..=0x180F | 0x200B..=0x200F | 0x202A..=0x202E | 0x2060..=0x206F
+        | 0x3164 | 0xFE00..=0xFE0F | 0xFEFF | 0xFFA0 | 0xFFF9..=0xFFFB | 0xE0000..=0xE0001
+        | 0xE0020..=0xE007F | 0xE0100..=0xE01EF)
+}
+
+pub fn without_invisible(text: &str) -> Cow<'_, str> {
+    if text.contains(is_invisible) { text.replace(is_invisible, "").into() } else { text.into() }
+}
+
+/// Turns byte offsets into line numbers.
+pub struct LineIndex(Vec<usize>);
+
+impl LineIndex {
+    pub fn new(text: &str) -> Self {
+        Self(memchr::memchr_iter(b'\n', text.as_bytes()).collect())
+    }
+
+    pub fn line_at(&self, offset: usize) -> Line {
+        self.0.partition_point(|&newline| newline < offset) as Line + 1
+    }
+}
+
+/// The known key most like `key`, if their likeness (0 to 1) reaches `least`. Case and separators do not count.
+pub fn closest<'a>(
+    key: &str,
+    known: impl IntoIterator<Item = &'a str>,
+    least: f64,
+) -> Option<&'a str> {
+    let letters = |key: &str| {
+        key.chars().filter(|c| c.is_alphanumeric()).take(100).collect::<String>().to_lowercase()
+    };
+    let key = letters(key);
+    let scored = known
+        .into_iter()
+        .map(|candidate| (strsim::sorensen_dice(&key, &letters(candidate)), candidate));
+    scored
+        .filter(|(likeness, _)| *likeness >= least)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, candidate)| candidate)
+}

@@ -1,0 +1,172 @@
+//! YAML 1.2 core schema, keeping repeated keys and bounding nesting and alias expansion.
+
+use granit_parser::{Event, Parser, ScalarStyle, Tag};
+use rustc_hash::FxHashMap;
+
+use super::{Entry, Line, Node, SyntaxError, Value};
+
+const MAX_NESTING: usize = 64;
+/// What anchors and aliases may copy in all, counting each node as `NODE_WEIGHT` bytes plus its text.
+const ALIAS_BUDGET: usize = 1 << 20;
+const NODE_WEIGHT: usize = 100;
+
+/// Parses one document that starts on `first_line` of its file.
+pub fn parse(text: &str, first_line: Line) -> Result<Node, SyntaxError> {
+    Reader::default().parse(text, first_line)
+}
+
+/// Keeps anchors between calls, so that the pieces of a broken document can still refer to each other.
+#[derive(Default)]
+pub(super) struct Reader {
+    anchors: FxHashMap<String, Node>,
+    copied: usize,
+}
+
+/// A list or mapping whose end has not come yet. A mapping's children alternate key and value.
+struct Open {
+    line: Line,
+    anchor: usize,
+    children: Vec<Node>,
+}
+
+impl Reader {
+    pub(super) fn parse(&mut self, text: &str, first_line: Line) -> Result<Node, SyntaxError> {
+        let options = granit_parser::options! {
+            emit_comments: false,
+            emit_anchor_events: true,
+            emit_unresolved_aliases: true,
+            bom_inside_document_as_content: true,
+        };
+        let file_line = |line: usize| first_line + line.saturating_sub(1) as Line;
+        let mut open: Vec<Open> = Vec::new();
+        let mut names = FxHashMap::default();
+        let mut anchored: FxHashMap<usize, Node> = FxHashMap::default();
+        let mut root = None;
+        for next in Parser::new_from_str_with_options(text, options) {
+            let (event, span) = next.map_err(|error| {
+                SyntaxError::new(file_line(error.marker().line()), error.info())
+            })?;
+            let line = file_line(span.start.line());
+            let (node, anchor) = match event {
+                Event::Scalar { value, style, anchor_id, tag, .. } => (
+                    Node { line, value: scalar(value.into_owned(), style, tag.as_deref()) },
+                    anchor_id,
+                ),
+                Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
+                    if open.len() == MAX_NESTING {
+                        return Err(SyntaxError::new(
+                            line,
+                            format!("nested more than {MAX_NESTING} deep"),
+                        ));
+                    }
+                    open.push(Open { line, anchor: anchor_id, children: Vec::new() });
+                    continue;
+                }
+                Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
+                    let Some(Open { line, anchor, children }) = open.pop() else { continue };
+                    let is_list = matches!(event, Event::SequenceEnd { .. });
+                    (
+                        Node {
+                            line,
+                            value: if is_list { Value::List(children) } else { mapping(children) },
+                        },
+                        anchor,
+                    )
+                }
+                Event::Anchor { anchor_id, name, .. } => {
+                    names.insert(anchor_id, name.into_owned());
+                    continue;
+                }
+                Event::Alias { anchor_id, .. } => {
+                    (expand(anchored.get(&anchor_id), line, &mut self.copied)?, 0)
+                }
+                Event::UnresolvedAlias { name, .. } => {
+                    (expand(self.anchors.get(&*name), line, &mut self.copied)?, 0)
+                }
+                Event::DocumentStart { .. } if root.is_some() => {
+                    return Err(SyntaxError::new(line, "more than one YAML document"));
+                }
+                _ => continue,
+            };
+            if anchor != 0 {
+                anchored.insert(anchor, expand(Some(&node), line, &mut self.copied)?);
+            }
+            match open.last_mut() {
+                Some(parent) => parent.children.push(node),
+                None => root = Some(node),
+            }
+        }
+        let mut names: Vec<_> = names.into_iter().collect();
+        names.sort_unstable();
+        self.anchors
+            .extend(names.into_iter().filter_map(|(id, name)| Some((name, anchored.remove(&id)?))));
+        Ok(root.unwrap_or(Node { line: first_line, value: Value::Null }))
+    }
+}
+
+fn expand(target: Option<&Node>, line: Line, copied: &mut usize) -> Result<Node, SyntaxError> {
+    let target = target.ok_or_else(|| {
+        SyntaxError::new(line, "a value that starts with * is an alias, and no anchor has its name")
+    })?;
+    if *copied <= ALIAS_BUDGET {
+        *copied += weight(target);
+    }
+    if *copied > ALIAS_BUDGET {
+        return Err(SyntaxError::new(line, "aliases expand to more than 1 MiB"));
+    }
+    Ok(target.clone())
+}
+
+fn weight(node: &Node) -> usize {
+    NODE_WEIGHT
+        + match &node.value {
+            Value::Text(text) => text.len(),
+            Value::List(items) => items.iter().map(weight).sum(),
+            Value::Map(entries) => {
+                entries.iter().map(|entry| entry.key.len() + weight(&entry.node)).sum()
+            }
+            _ => 0,
+        }
+}
+
+fn mapping(children: Vec<Node>) -> Value {
+    let mut entries = Vec::with_capacity(children.len() / 2);
+    let mut children = children.into_iter();
+    while let (Some(key), Some(node)) = (children.next(), children.next()) {
+        let line = key.line;
+        let key = match key.value {
+            Value::Text(text) => text,
+            _ => key.scalar_text().unwrap_or_default(),
+        };
+        entries.push(Entry { key, line, node });
+    }
+    Value::Map(entries)
+}
+
+fn scalar(text: String, style: ScalarStyle, tag: Option<&Tag>) -> Value {
+    let typed = match tag {
+        Some(tag) => matches!(tag.core_suffix(), Some("bool" | "int" | "float" | "null")),
+        None => matches!(style, ScalarStyle::Plain { .. }),
+    };
+    match text.as_str() {
+        _ if !typed => Value::Text(text),
+        "" | "~" | "null" | "Null" | "NULL" => Value::Null,
+        "true" | "True" | "TRUE" => Value::Bool(true),
+        "false" | "False" | "FALSE" => Value::Bool(false),
+        plain => number(plain).map_or(Value::Text(text), Value::Number),
+    }
+}
+
+fn number(text: &str) -> Option<f64> {
+    for (prefix, radix) in [("0x", 16), ("0o", 8)] {
+        if let Some(digits) = text.strip_prefix(prefix).filter(|digits| !digits.starts_with('+')) {
+            return u128::from_str_radix(digits, radix).ok().map(|value| value as f64);
+        }
+    }
+    match text.strip_prefix(['+', '-']).unwrap_or(text) {
+        ".inf" | ".Inf" | ".INF" => text.replace('.', "").parse().ok(),
+        ".nan" | ".NaN" | ".NAN" if text.starts_with('.') => Some(f64::NAN),
+        digits if digits.starts_with(|c: char| c == '.' || c.is_ascii_digit()) => text.parse().ok(),
+        _ => None,
+    }
+}
