@@ -1,6 +1,16 @@
+//! A merge gate that shows what a change lets AI agents do that they could not do before.
+//!
+//! Each module imports only from those listed after it:
+//! [`cli`], [`render`], [`review`], [`guard`], [`policy`], [`assets`], [`config`], [`git`], [`cause`], [`syntax`].
+
 pub mod assets;
 pub mod cause;
+pub mod cli;
 pub mod config;
 pub mod git;
+pub mod guard;
 mod parallel;
+pub mod policy;
+pub mod render;
+pub mod review;
 pub mod syntax;

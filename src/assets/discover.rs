@@ -48,8 +48,8 @@ struct Folder<'a> {
     links: Vec<Arc<str>>,
 }
 
-/// The base's, the head's, and that of the base branch's tip.
-const MAX_BOUNDARIES: usize = 3;
+/// The base's, the head's, that of the base branch's tip, and the default.
+const MAX_BOUNDARIES: usize = 4;
 
 struct Walk<'a> {
     view: View<'a>,
@@ -195,7 +195,7 @@ impl<'a> Walk<'a> {
                 .as_ref()
                 .is_some_and(|skill| skill.contains('/') || class.role.is_some())
                 || names::is_in_host_folder(&path));
-        let always = class.is_host_file || place.skill.is_some();
+        let always = is_opaque || class.is_host_file || place.skill.is_some();
         let depth = path.bytes().filter(|&byte| byte == b'/').count() as u64 + 1;
         let excluded = self.exclusions(excluded, &path, may_be_skill);
         let verdicts =

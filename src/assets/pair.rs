@@ -1,6 +1,7 @@
 //! Decides which asset of the base became which of the head: by id, path, Skill name, then content.
 
 use std::hash::Hash;
+use std::sync::Arc;
 
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,6 +17,8 @@ pub struct Pairing {
     pub pairs: Vec<(AssetId, AssetId)>,
     /// An id joined two paths that nothing else joins, so it matters whether an unread asset has that id too.
     pub rests_on_ids: bool,
+    /// Pairs that a link made by pointing at another, unchanged file, each with that link.
+    pub relinked: FxHashMap<(AssetId, AssetId), Arc<str>>,
 }
 
 struct Matcher<'a> {
@@ -39,7 +42,7 @@ impl Pairing {
         };
         let pairs = pair(&moved)?;
         let rests_on_ids = !moved.is_empty() && pairs != pair(&[])?;
-        Ok(Self { pairs, rests_on_ids })
+        Ok(Self { pairs, rests_on_ids, relinked: relinked(base, head) })
     }
 }
 
@@ -149,6 +152,17 @@ pub fn moved_out_of_sight(
     let new: Vec<_> = unseen.iter().map(|(path, blob)| Candidate { path, blob: *blob }).collect();
     let found = renames((base_view.snapshot, &candidates(&gone)), (head_view.snapshot, &new))?;
     Ok(found.into_iter().map(|(from, to)| (deleted[from], new[to].path.to_owned())).collect())
+}
+
+fn relinked(base: &Catalog, head: &Catalog) -> FxHashMap<(AssetId, AssetId), Arc<str>> {
+    let pair = |new: &Asset| {
+        let link = new.link.as_ref()?;
+        let (old, target) =
+            (&base.assets[base.find(&new.path)?], &base.assets[base.find(&new.file)?]);
+        (old.file != new.file && target.blob == new.blob)
+            .then(|| ((old.primary, new.primary), Arc::clone(link)))
+    };
+    head.assets.iter().filter_map(pair).collect()
 }
 
 fn candidates<'a>(assets: &[(AssetId, &'a Asset)]) -> Vec<Candidate<'a>> {

@@ -11,7 +11,7 @@ use crate::git::path;
 const SKILL_ROOTS: [&str; 2] = ["skills", ".agents/skills"];
 
 /// What a host takes a file for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
     Skill,
     Settings,

@@ -36,15 +36,18 @@ pub struct Cause {
     pub accepted: bool,
     /// The reason of the waiver that made this cause a note.
     pub waiver: Option<String>,
-    /// The base line that `location` replaced.
+    /// The same key on the other side, if it is there.
     #[serde(skip)]
-    pub replaced: Option<Location>,
+    pub counterpart: Option<Location>,
     /// The mode that caps `level`, if any does.
     #[serde(skip)]
     pub switch: Option<Switch>,
     /// The file can no longer be read, so other such causes in it are the same edit.
     #[serde(skip)]
     pub blinds: bool,
+    /// No one line shows the edit.
+    #[serde(skip)]
+    pub is_about_whole_file: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -110,9 +113,10 @@ impl Cause {
             affected: Vec::new(),
             accepted: false,
             waiver: None,
-            replaced: None,
+            counterpart: None,
             switch: rule.switch,
             blinds: false,
+            is_about_whole_file: false,
         }
     }
 
@@ -124,8 +128,8 @@ impl Cause {
         Self { details: details.into_iter().collect(), ..self }
     }
 
-    pub fn replacing(self, replaced: Option<Location>) -> Self {
-        Self { replaced, ..self }
+    pub fn opposite(self, counterpart: Option<Location>) -> Self {
+        Self { counterpart, ..self }
     }
 
     pub fn under(self, switch: Option<Switch>) -> Self {
@@ -134,6 +138,10 @@ impl Cause {
 
     pub fn blinding(self) -> Self {
         Self { blinds: true, ..self }
+    }
+
+    pub fn about_whole_file(self) -> Self {
+        Self { is_about_whole_file: true, ..self }
     }
 
     /// Whether it holds the merge or warns, as opposed to being a note or accepted.

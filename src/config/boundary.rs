@@ -27,7 +27,7 @@ const DEFAULT_GLOBS: [&str; 18] = [
 ];
 const DEFAULT_EXCLUSIONS: [&str; 3] = ["node_modules", "dist", ".git"];
 /// No config makes the gate hold a larger file in memory.
-const SIZE_CEILING: u64 = 16 << 20;
+pub const SIZE_CEILING: u64 = 16 << 20;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Boundary {

@@ -79,19 +79,11 @@ impl ConfigFiles {
         Ok(config)
     }
 
-    pub fn paths(&self) -> impl Iterator<Item = &Arc<str>> {
-        self.files().map(|file| &file.path)
-    }
-
     /// A digest of each file's text.
     pub fn digests(&self) -> impl Iterator<Item = String> {
-        self.files().map(|file| {
+        self.renma.iter().chain(&self.own).map(|file| {
             CauseId::digest_content(file.text.as_deref().unwrap_or_default().as_bytes())
         })
-    }
-
-    fn files(&self) -> impl Iterator<Item = &File> {
-        self.renma.iter().chain(&self.own)
     }
 }
 

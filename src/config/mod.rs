@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-pub use boundary::{Boundary, Hidden};
+pub use boundary::{Boundary, Hidden, SIZE_CEILING};
 pub use load::{ConfigError, ConfigFiles, RENMA_FILES};
 pub use property::{Layer, Listed, Property, Stated, Statement};
 pub use security::{Profile, Security};
@@ -54,6 +54,11 @@ pub struct Setting<T> {
 }
 
 impl Config {
+    /// The same policy and boundary, with no mode, level, waiver or baseline set.
+    pub fn with_default_rules(&self) -> Self {
+        Self { security: self.security.clone(), boundary: self.boundary.clone(), ..Self::default() }
+    }
+
     pub fn mode(&self, switch: Switch) -> Setting<Mode> {
         let default = if switch == Switch::ExecutableSurface { Mode::Off } else { Mode::Fail };
         self.modes.get(&switch).cloned().unwrap_or(Setting::by_default(default))

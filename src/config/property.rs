@@ -1,5 +1,6 @@
 //! The nine properties of a policy, and one source's statements about them.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -101,13 +102,21 @@ impl Listed {
     }
 }
 
+impl Eq for Listed {}
+
+impl Hash for Listed {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.text.hash(state);
+    }
+}
+
 impl PartialEq for Listed {
     fn eq(&self, other: &Self) -> bool {
         self.text == other.text
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Stated {
     Flag(bool),
     /// Normalized.
@@ -120,11 +129,13 @@ pub struct Statement {
     pub value: Stated,
 }
 
-/// What one asset, profile or repository states itself.
+/// What one asset, profile or repository states itself. Equality ignores lines and order.
 #[derive(Debug, Clone, Default)]
 pub struct Layer(Vec<(Property, Statement)>);
 
 impl Layer {
+    pub const EMPTY: Self = Self(Vec::new());
+
     pub fn set(&mut self, property: Property, statement: Statement) {
         self.0.retain(|(stated, _)| *stated != property);
         self.0.push((property, statement));
@@ -165,6 +176,14 @@ impl Layer {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+}
+
+impl Eq for Layer {}
+
+impl Hash for Layer {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Property::ALL.iter().for_each(|&property| self.value(property).hash(state));
     }
 }
 

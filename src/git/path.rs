@@ -20,6 +20,11 @@ pub fn from_bytes(bytes: &[u8]) -> Cow<'_, str> {
     text.into()
 }
 
+/// A relative path of the operating system's.
+pub fn from_native(path: &std::path::Path) -> String {
+    path.iter().map(|name| from_bytes(name.as_encoded_bytes())).collect::<Vec<_>>().join("/")
+}
+
 pub fn join(folder: &str, name: &str) -> String {
     if folder.is_empty() || name.is_empty() {
         [folder, name].concat()

@@ -45,11 +45,7 @@ impl Repo {
         let inside = top
             .and_then(|top| existing.strip_prefix(top).ok().map(PathBuf::from))
             .unwrap_or_default();
-        let names = inside
-            .iter()
-            .chain(not_checked_out)
-            .map(|name| path::from_bytes(name.as_encoded_bytes()));
-        let opened_in = names.collect::<Vec<_>>().join("/");
+        let opened_in = path::from_native(&inside.join(not_checked_out));
         Ok(Self { objects: Objects::new(&git), git, opened_in })
     }
 

@@ -5,6 +5,7 @@ mod glob;
 pub mod json;
 mod node;
 mod recover;
+pub mod secrets;
 pub mod text;
 pub mod toml;
 pub mod yaml;

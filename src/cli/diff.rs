@@ -1,0 +1,46 @@
+//! `policygate diff`.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use clap::Args;
+
+use super::Shared;
+use super::gate::{GateArguments, Target};
+use super::output::Format;
+use crate::git::Range;
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// A..B, A...B (from the merge base), or one revision to compare with the working tree
+    /// [default: from the merge base with the default branch to the working tree]
+    range: Option<String>,
+    /// A second revision: `A B` means `A..B`
+    #[arg(conflicts_with = "staged")]
+    to: Option<String>,
+    /// Compare the index with HEAD, or with the one revision given
+    #[arg(long, alias = "cached")]
+    staged: bool,
+    /// What to print
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    gate: GateArguments,
+}
+
+pub(super) fn run(arguments: Arguments, shared: &Shared) -> Result<ExitCode> {
+    let range = arguments.range.as_deref().map_or(Range::WorkingTree(None), Range::parse);
+    let range = match (range, arguments.to, arguments.staged) {
+        (Range::WorkingTree(from), None, true) => Range::Staged(from),
+        (Range::WorkingTree(Some(from)), Some(to), _) => Range::Between(from, to),
+        (range, None, false) => range,
+        (_, Some(extra), _) => {
+            bail!("`{extra}` follows a complete range; to check one folder, use -C")
+        }
+        (_, None, true) => bail!("--staged takes one revision, not a range"),
+    };
+    let folder = shared.folder.as_deref().unwrap_or(Path::new("."));
+    let target = Target { folder, is_root: shared.folder.is_some(), config: None, range };
+    arguments.gate.run(target, arguments.format, shared.color)
+}

@@ -1,0 +1,66 @@
+//! Arguments and exit status.
+
+mod ci_report;
+mod diff;
+mod gate;
+mod output;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, ColorChoice, Parser, Subcommand};
+
+use crate::render;
+
+const FAILED: u8 = 1;
+const CANNOT_CHECK: u8 = 2;
+const INTERNAL_ERROR: u8 = 3;
+
+/// Shows what a change lets AI agents do that they could not do before.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 pass or warn, 1 fail, 2 bad input or cannot check, 3 internal error."
+)]
+struct Cli {
+    #[command(flatten)]
+    shared: Shared,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Args)]
+struct Shared {
+    /// Run in DIR, and take it as the root that configs and paths are relative to
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    folder: Option<PathBuf>,
+    /// When to colour the text report; `auto` honours NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Compare two revisions, and fail if policy was relaxed
+    Diff(diff::Arguments),
+    /// The same gate, under Renma's command line
+    CiReport(ci_report::Arguments),
+}
+
+pub fn main() -> ExitCode {
+    let Cli { shared, command } = Cli::parse();
+    let outcome = std::panic::catch_unwind(|| match command {
+        Command::Diff(arguments) => diff::run(arguments, &shared),
+        Command::CiReport(arguments) => ci_report::run(arguments, &shared),
+    });
+    match outcome {
+        Ok(Ok(code)) => code,
+        Ok(Err(error)) => {
+            let _ =
+                writeln!(std::io::stderr(), "error: {}", render::visible(&format!("{error:#}")));
+            CANNOT_CHECK.into()
+        }
+        Err(_) => INTERNAL_ERROR.into(),
+    }
+}

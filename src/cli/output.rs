@@ -1,0 +1,107 @@
+//! Sends a report to standard output and to files.
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anstream::AutoStream;
+use anyhow::{Context, Result};
+use clap::{ColorChoice, ValueEnum};
+
+use crate::render;
+use crate::review::Report;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Format {
+    Text,
+    Markdown,
+    Json,
+}
+
+#[derive(Clone)]
+pub(super) struct Output {
+    format: Format,
+    file: PathBuf,
+}
+
+impl FromStr for Output {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parsed = text.split_once('=').and_then(|(format, file)| {
+            Some(Self { format: Format::from_str(format, true).ok()?, file: file.into() })
+        });
+        parsed.ok_or("expected text, markdown or json, then = and a file, as in json=report.json")
+    }
+}
+
+pub(super) struct Printer<'a> {
+    pub(super) report: &'a Report,
+    pub(super) template: Option<&'a str>,
+}
+
+impl Printer<'_> {
+    /// A reader that stops early, such as `head`, is no error, and the exit status is still the verdict.
+    pub(super) fn to_stdout(&self, format: Format, color: ColorChoice) -> Result<()> {
+        let coloured = match color {
+            ColorChoice::Auto => {
+                AutoStream::auto(io::stdout()).current_choice() != anstream::ColorChoice::Never
+            }
+            choice => choice == ColorChoice::Always,
+        };
+        match self.write(format, coloured, io::stdout().lock()) {
+            Err(error)
+                if error
+                    .downcast_ref::<io::Error>()
+                    .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+            {
+                Ok(())
+            }
+            written => written.context("cannot write the report"),
+        }
+    }
+
+    pub(super) fn to_file(&self, Output { format, file }: &Output) -> Result<()> {
+        replace(file, |out| self.write(*format, false, out))
+            .with_context(|| format!("cannot write {}", file.display()))
+    }
+
+    fn write(&self, format: Format, coloured: bool, out: impl Write) -> Result<()> {
+        let mut out = BufWriter::with_capacity(1 << 16, out);
+        match format {
+            Format::Text => {
+                let mut text = AutoStream::new(
+                    Vec::new(),
+                    if coloured {
+                        anstream::ColorChoice::AlwaysAnsi
+                    } else {
+                        anstream::ColorChoice::Never
+                    },
+                );
+                render::text::write(self.report, &mut text)?;
+                out.write_all(&text.into_inner())?;
+            }
+            Format::Markdown => {
+                out.write_all(render::markdown::render(self.report, self.template)?.as_bytes())?
+            }
+            Format::Json => render::json::write(self.report, &mut out)?,
+        }
+        Ok(out.flush()?)
+    }
+}
+
+/// Writes beside `file` and renames, so that a failure leaves no half-written report.
+///
+/// A link is replaced and not followed, since a checked-out pull request could have planted it.
+fn replace(file: &Path, write: impl FnOnce(&File) -> Result<()>) -> Result<()> {
+    if file.starts_with("/dev") {
+        return write(&OpenOptions::new().append(true).open(file)?);
+    }
+    let folder =
+        file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let temporary = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    write(temporary.as_file())?;
+    temporary.persist(file)?;
+    Ok(())
+}

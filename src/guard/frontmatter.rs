@@ -1,0 +1,150 @@
+//! Edited frontmatter that does not do what it appears to, or that allows floating dependencies.
+
+use super::Edited;
+use crate::assets::{Asset, AssetId};
+use crate::cause::rule::guard;
+use crate::cause::{Cause, Kind, Location, Phrase};
+use crate::policy::{Comparison, Key, Revision};
+use crate::syntax::{Entry, FlawKind, text};
+
+/// How alike a key must be to a policy key to be taken for a misspelling, with and without a `renma` prefix.
+const LIKENESS_WITH_PREFIX: f64 = 0.6;
+const LIKENESS_WITHOUT_PREFIX: f64 = 0.85;
+
+pub(super) fn causes(comparison: &Comparison<'_>, edited: Edited) -> Vec<Cause> {
+    let Comparison { base, head, .. } = comparison;
+    let (before, asset) = (edited.from.map(|id| base.asset(id)), head.asset(edited.to));
+    if asset.kind.inherits() {
+        return Vec::new();
+    }
+    let causes = misspelt_keys(before, asset)
+        .into_iter()
+        .chain(flaw(before, asset))
+        .chain(floating_dependencies(comparison, edited));
+    causes.map(|cause| cause.affecting([head.reference(edited.to)])).collect()
+}
+
+fn flaw(before: Option<&Asset>, asset: &Asset) -> Option<Cause> {
+    let frontmatter = asset.frontmatter();
+    let flaw = frontmatter.flaw.as_ref()?;
+    let is_new = before.is_none_or(|before| before.frontmatter().flaw_kind() != Some(flaw.kind));
+    let is_skill = asset.kind == Kind::Skill;
+    let has_policy = frontmatter
+        .entries
+        .iter()
+        .chain(frontmatter.metadata())
+        .any(|entry| Key::find(&entry.key, is_skill).is_some());
+    let (rule, summary) = match flaw.kind {
+        FlawKind::Malformed if is_new && (is_skill || has_policy) => (
+            &guard::FRONTMATTER_FLAWED,
+            Phrase::new("The frontmatter is malformed: ").quote(&flaw.message),
+        ),
+        FlawKind::NearMiss | FlawKind::Corrupted if has_policy => {
+            let rule = if is_new { &guard::POLICY_IGNORED } else { &guard::FRONTMATTER_FLAWED };
+            (rule, Phrase::new(format!("Policy ignored, because {}", flaw.message)))
+        }
+        _ => return None,
+    };
+    Some(
+        Cause::new(
+            rule,
+            [&*asset.file, &asset.reading.digest],
+            summary,
+            Location::head(&asset.file, flaw.line),
+        )
+        .blinding(),
+    )
+}
+
+fn misspelt_keys(before: Option<&Asset>, asset: &Asset) -> Vec<Cause> {
+    let mut suspects = suspect_keys(asset);
+    if let Some(before) = before.filter(|_| !suspects.is_empty()) {
+        let known = suspect_keys(before);
+        suspects.retain(|(entry, _)| known.iter().all(|(old, _)| old.key != entry.key));
+    }
+    let place = if asset.kind == Kind::Skill { " under metadata?" } else { " at the top level?" };
+    let cause = |(entry, meant): (&Entry, &str)| {
+        let summary = Phrase::default()
+            .quote(&entry.key)
+            .words(" has no effect; did you mean ")
+            .quote(meant)
+            .words(place);
+        Cause::new(
+            &guard::MISSPELT_KEY,
+            [&*asset.file, &entry.key],
+            summary,
+            Location::head(&asset.file, entry.line),
+        )
+    };
+    suspects.into_iter().map(cause).collect()
+}
+
+/// Keys that are not policy keys where they stand but resemble one, each with the key that it resembles.
+fn suspect_keys(asset: &Asset) -> Vec<(&Entry, &'static str)> {
+    let (frontmatter, is_skill) = (asset.frontmatter(), asset.kind == Kind::Skill);
+    let top = frontmatter.entries.iter().map(|entry| (entry, !is_skill));
+    let outer = top.chain(frontmatter.metadata().map(|entry| (entry, is_skill)));
+    let nested = frontmatter
+        .entries
+        .iter()
+        .chain(frontmatter.metadata())
+        .filter(|entry| entry.key == "renma");
+    let nested =
+        nested.filter_map(|entry| entry.node.as_map()).flatten().map(|entry| (entry, false));
+    let suspect = |entry: &Entry| {
+        let unprefixed = entry
+            .key
+            .get(..5)
+            .filter(|start| start.eq_ignore_ascii_case("renma"))
+            .map(|_| &entry.key[5..]);
+        let least =
+            if unprefixed.is_some() { LIKENESS_WITH_PREFIX } else { LIKENESS_WITHOUT_PREFIX };
+        let meant = text::closest(
+            unprefixed.unwrap_or(&entry.key),
+            Key::spellings(false).map(|(_, spelling)| spelling),
+            least,
+        )?;
+        Key::spellings(is_skill)
+            .find(|(key, _)| Some(*key) == Key::find(meant, false))
+            .map(|(_, spelling)| spelling)
+    };
+    let ineffective = outer
+        .chain(nested)
+        .filter(|(entry, is_read)| !is_read || Key::find(&entry.key, is_skill).is_none());
+    ineffective.filter_map(|(entry, _)| Some((entry, suspect(entry)?))).collect()
+}
+
+fn floating_dependencies(
+    comparison: &Comparison<'_>,
+    Edited { from, to }: Edited,
+) -> Option<Cause> {
+    let allowed =
+        |side: &Revision<'_>, id: AssetId| side.lenient(id).floating.clone().unwrap_or_default();
+    let mut added = allowed(&comparison.head, to);
+    let known: Vec<String> = from
+        .iter()
+        .flat_map(|&id| allowed(&comparison.base, id))
+        .map(|old| canonical(&old.text))
+        .collect();
+    added.retain(|new| !known.contains(&canonical(&new.text)));
+    let file = &comparison.head.asset(to).file;
+    let location = Location::head(file, added.first()?.line);
+    let selectors = || added.iter().map(|selector| &selector.text);
+    let summary = Phrase::new("Floating dependency allowed: ").quote_all(selectors());
+    Some(Cause::new(
+        &guard::FLOATING_DEPENDENCY,
+        [file].into_iter().chain(selectors()),
+        summary,
+        location,
+    ))
+}
+
+/// PyPI ignores case, blanks and the kind of separator in a project's name.
+fn canonical(selector: &str) -> String {
+    let Some(requirement) = selector.strip_prefix("pypi:") else { return selector.to_owned() };
+    let requirement = requirement.replace([' ', '\t'], "");
+    let (name, rest) = requirement
+        .split_at(requirement.find(['<', '>', '=', '!', '~', '[']).unwrap_or(requirement.len()));
+    let words: Vec<&str> = name.split(['-', '_', '.']).filter(|word| !word.is_empty()).collect();
+    format!("pypi:{}{rest}", words.join("-").to_lowercase())
+}

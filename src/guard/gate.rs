@@ -1,0 +1,136 @@
+//! Edits to the gate itself: modes, levels, the baseline and waivers.
+
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
+
+use super::at_setting;
+use crate::cause::rule::guard;
+use crate::cause::{Cause, Location, Phrase, Rule, Switch};
+use crate::config::{Config, ConfigError, Setting, Waiver};
+use crate::policy::{Declared, Policy, Sources, gains};
+
+pub(super) fn causes(base: &Config, head: &Config, today: Date) -> Vec<Cause> {
+    let configs = [base, head];
+    let modes = Switch::ALL.into_iter().filter_map(|switch| {
+        let cause = lowered(
+            configs,
+            configs.map(|config| config.mode(switch)),
+            |mode| mode.as_str(),
+            "Mode",
+            switch.key(),
+        );
+        Some(cause?.under(Some(switch)))
+    });
+    let levels = Rule::all().filter_map(|rule| {
+        let cause = lowered(
+            configs,
+            configs.map(|config| config.level(rule)),
+            |level| level.as_str(),
+            "Level",
+            rule.id,
+        );
+        Some(cause?.under(rule.switch))
+    });
+    modes.chain(levels).chain(baseline(configs)).chain(waivers(configs, today)).collect()
+}
+
+/// The id takes the head's config, which is all that the reviewer can go by.
+pub fn base_config_invalid(
+    error: &ConfigError,
+    head_digests: impl Iterator<Item = String>,
+) -> Cause {
+    let summary = Phrase::new("The base's config is invalid, so read the new one in full");
+    Cause::new(
+        &guard::BASE_CONFIG_INVALID,
+        head_digests,
+        summary,
+        Location::base(&error.file, error.line),
+    )
+    .detailing([Phrase::default().quote(&error.message)])
+}
+
+fn lowered<T: Ord + Copy>(
+    configs: [&Config; 2],
+    settings: [Setting<T>; 2],
+    spell: fn(T) -> &'static str,
+    what: &str,
+    name: &str,
+) -> Option<Cause> {
+    let [before, after] = [&settings[0], &settings[1]].map(|setting| setting.value);
+    (after < before).then(|| {
+        let summary = Phrase::new(format!("{what} lowered: ")).quote(name).words(format!(
+            " {} → {}",
+            spell(before),
+            spell(after)
+        ));
+        at_setting(configs, settings.each_ref().map(Some), |location| {
+            Cause::new(&guard::GATE_WEAKENED, [name, spell(after)], summary, location)
+        })
+    })
+}
+
+/// Relaxing the baseline profile itself is the policy gate's cause.
+fn baseline(configs @ [base, head]: [&Config; 2]) -> Option<Cause> {
+    let (before, after) =
+        (&base.baseline.as_ref()?.value, head.baseline.as_ref().map(|name| &name.value));
+    let policy = |config: &Config, name: &str| {
+        Policy::resolve(&Declared::selecting(Some(name)), Sources::profiles_only(&config.security))
+    };
+    let summary = match after {
+        None => Phrase::new("Baseline profile removed: ").quote(before),
+        Some(after)
+            if after == before || gains(&policy(base, before), &policy(head, after)).is_empty() =>
+        {
+            return None;
+        }
+        Some(after) => {
+            Phrase::new("Baseline profile loosened: ").quote(before).words(" → ").quote(after)
+        }
+    };
+    let identity = ["baseline_profile", after.map_or("", String::as_str)];
+    let cause = at_setting(configs, configs.map(|config| config.baseline.as_ref()), |location| {
+        Cause::new(&guard::GATE_WEAKENED, identity, summary, location)
+    });
+    Some(cause.under(Some(Switch::Security)))
+}
+
+fn waivers(configs @ [base, head]: [&Config; 2], today: Date) -> Vec<Cause> {
+    let mut entries: BTreeMap<_, Vec<&Waiver>> = BTreeMap::new();
+    for waiver in head
+        .waivers
+        .iter()
+        .filter(|new| new.last_day() >= today && !base.waivers.iter().any(|old| old.covers(new)))
+    {
+        entries
+            .entry((&waiver.rule, &waiver.reason, waiver.expires, waiver.switch))
+            .or_default()
+            .push(waiver);
+    }
+    let cause = |((rule, reason, expires, switch), waivers): (
+        (&String, &String, Option<Date>, _),
+        Vec<&Waiver>,
+    )| {
+        let mut paths: Vec<&str> =
+            waivers.iter().map(|waiver| waiver.paths.value.as_str()).collect();
+        paths.sort_unstable();
+        let earlier =
+            base.waivers.iter().find(|old| old.rule == *rule && old.paths == waivers[0].paths);
+        let until = expires.map_or("with no expiry".to_owned(), |day| format!("until {day}"));
+        let verb = if earlier.is_some() { "Waiver extended: " } else { "Waiver added: " };
+        let summary = Phrase::new(verb)
+            .quote(rule)
+            .words(" for ")
+            .quote_all(&paths)
+            .words(format!(", {until}"));
+        let expiry = expires.map(|day| day.to_string()).unwrap_or_default();
+        let identity = [rule.as_str(), &expiry].into_iter().chain(paths);
+        let settings = [earlier.map(|old| &old.paths), Some(&waivers[0].paths)];
+        at_setting(configs, settings, |location| {
+            Cause::new(&guard::WAIVER_ADDED, identity, summary, location)
+        })
+        .detailing([Phrase::new("Reason: ").quote(reason)])
+        .under(switch)
+    };
+    entries.into_iter().map(cause).collect()
+}

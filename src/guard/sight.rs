@@ -1,0 +1,142 @@
+//! Content that cannot be read, and governed assets that went out of sight.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Edited, Evidence};
+use crate::assets::{AssetId, Unread, UnreadReason};
+use crate::cause::rule::guard;
+use crate::cause::{Cause, Kind, Location, Phrase};
+use crate::policy::Comparison;
+use crate::syntax::FlawKind;
+
+pub(super) fn causes(evidence: &Evidence<'_>, edited: &[Edited]) -> Vec<Cause> {
+    let mut causes = unread(evidence);
+    causes.extend(edited.iter().filter_map(|edited| not_text(evidence.comparison, edited.to)));
+    causes.extend(moved_away(evidence));
+    causes
+}
+
+/// Deleted assets that had restrictions, and so must not turn up where the gate does not look.
+pub fn governed_deletions(comparison: &Comparison<'_>) -> Vec<AssetId> {
+    let Comparison { base, head, .. } = comparison;
+    let deleted: FxHashSet<AssetId> = comparison.deleted().collect();
+    let went_with_its_skill =
+        |id: AssetId| base.asset(id).owner.is_some_and(|skill| deleted.contains(&skill));
+    let is_governed =
+        |&id: &AssetId| base.policy(id).restricts_anything() && !went_with_its_skill(id);
+    comparison
+        .deleted()
+        .filter(is_governed)
+        .filter(|&id| head.catalog.unread_around(&base.asset(id).path).is_none())
+        .collect()
+}
+
+fn unread(evidence: &Evidence<'_>) -> Vec<Cause> {
+    let Comparison { base, head, .. } = evidence.comparison;
+    let mut swallowed: FxHashMap<&str, Vec<AssetId>> = FxHashMap::default();
+    for id in evidence.comparison.deleted() {
+        if let Some(unread) = head.catalog.unread_around(&base.asset(id).path) {
+            swallowed.entry(&unread.path).or_default().push(id);
+        }
+    }
+    let gone =
+        base.catalog.unread.iter().filter(|old| head.catalog.find_unread(&old.path).is_none());
+    let moved: FxHashSet<(&str, bool)> =
+        gone.map(|old| (old.identity.as_str(), old.is_host_file)).collect();
+    let cause = |unread: &Unread| {
+        let lost = swallowed.get(&*unread.path).map_or(&[][..], Vec::as_slice);
+        let is_same = base
+            .catalog
+            .find_unread(&unread.path)
+            .is_some_and(|old| old.identity == unread.identity)
+            || (lost.is_empty()
+                && moved.contains(&(unread.identity.as_str(), unread.is_host_file)));
+        // An untouched link that leads nowhere has had its target deleted.
+        let is_touched = evidence.changed.contains(&*unread.file)
+            || match unread.reason {
+                UnreadReason::BrokenLink => false,
+                UnreadReason::OutsideLink(_) => true,
+                _ => unread.path != unread.file,
+            };
+        let (rule, words) = match () {
+            _ if is_same || !is_touched => return None,
+            _ if unread.is_host_file => (&guard::UNREADABLE, "Cannot be read: "),
+            _ if unread.is_media => return None,
+            _ if lost.iter().any(|&id| base.policy(id).restricts_anything()) => {
+                (&guard::OUT_OF_SIGHT, "Out of sight: ")
+            }
+            _ if unread.kind != Kind::Unknown => (&guard::UNREAD_CONTENT, "Not read: "),
+            _ => return None,
+        };
+        let summary = Phrase::new(words).then(reason(&unread.reason));
+        let cause = Cause::new(
+            rule,
+            [&*unread.file, &unread.identity],
+            summary,
+            Location::head(&unread.file, 1),
+        );
+        Some(
+            cause
+                .affecting(lost.iter().map(|&id| base.reference(id)))
+                .blinding()
+                .about_whole_file(),
+        )
+    };
+    head.catalog.unread.iter().filter_map(cause).collect()
+}
+
+fn reason(reason: &UnreadReason) -> Phrase {
+    match reason {
+        UnreadReason::TooLarge { size, limit } => {
+            Phrase::new(format!("{size} bytes, over the limit of {limit}"))
+        }
+        UnreadReason::TooDeep => Phrase::new("deeper than ").quote("max_depth"),
+        UnreadReason::Submodule => Phrase::new("a submodule"),
+        UnreadReason::OutsideLink(target) => {
+            Phrase::new("a link out of the repository, to ").quote(target)
+        }
+        UnreadReason::BrokenLink => Phrase::new("a link that leads to nothing tracked"),
+    }
+}
+
+fn not_text(comparison: &Comparison<'_>, id: AssetId) -> Option<Cause> {
+    let asset = comparison.head.asset(id);
+    (asset.is_host_file && asset.frontmatter().flaw_kind() == Some(FlawKind::Binary)).then(|| {
+        let summary = Phrase::new("Cannot be read: the file is not UTF-8 text");
+        let cause = Cause::new(
+            &guard::UNREADABLE,
+            [&*asset.file, &asset.reading.digest],
+            summary,
+            Location::head(&asset.file, 1),
+        );
+        cause.affecting([comparison.head.reference(id)]).blinding().about_whole_file()
+    })
+}
+
+/// A Skill that moves with its files is one cause.
+fn moved_away(evidence: &Evidence<'_>) -> Vec<Cause> {
+    let base = &evidence.comparison.base;
+    let destinations: FxHashMap<AssetId, &String> =
+        evidence.moved_out_of_sight.iter().map(|(id, to)| (*id, to)).collect();
+    let mut moves: BTreeMap<AssetId, Vec<AssetId>> = BTreeMap::new();
+    for &(id, _) in &evidence.moved_out_of_sight {
+        moves
+            .entry(
+                base.asset(id).skill.filter(|skill| destinations.contains_key(skill)).unwrap_or(id),
+            )
+            .or_default()
+            .push(id);
+    }
+    let cause = |(id, moved): (AssetId, Vec<AssetId>)| {
+        let (from, to) = (&base.asset(id).path, destinations[&id].as_str());
+        let summary = Phrase::new("Out of sight: moved from ")
+            .quote(from)
+            .words(" to where no policy is read");
+        let cause =
+            Cause::new(&guard::OUT_OF_SIGHT, [from, to], summary, Location::head(&to.into(), 1));
+        cause.affecting(moved.into_iter().map(|id| base.reference(id))).about_whole_file()
+    };
+    moves.into_iter().map(cause).collect()
+}

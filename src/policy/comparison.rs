@@ -1,0 +1,153 @@
+//! Both revisions side by side: for each asset, what differs and what it gained.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::gain::missing_from;
+use super::revision::is_malformed;
+use super::{Gain, Policy, Revision, Values, gains};
+use crate::assets::{AssetId, Catalog, Pairing};
+use crate::cause::AssetRef;
+use crate::config::{Config, Property};
+
+pub struct Comparison<'a> {
+    pub base: Revision<'a>,
+    pub head: Revision<'a>,
+    pub pairing: &'a Pairing,
+    /// Every pair, addition and deletion of an asset that counts.
+    pub assets: Vec<Compared>,
+}
+
+pub struct Compared {
+    pub from: Option<AssetId>,
+    pub to: Option<AssetId>,
+    pub outcome: Arc<Outcome>,
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    /// In property order. A missing side counts as an empty policy.
+    pub differences: Vec<(Property, Difference)>,
+    /// Empty for an addition or deletion.
+    pub gains: Vec<Gain>,
+    /// The properties that let less through than before.
+    pub tightened: Vec<Property>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Difference {
+    Flag { before: Option<bool>, after: Option<bool> },
+    List { added: Values, removed: Values },
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(
+        [base_config, head_config]: [&'a Config; 2],
+        [base, head]: &'a [Catalog; 2],
+        pairing: &'a Pairing,
+    ) -> Self {
+        let was_well_formed = pairing
+            .pairs
+            .iter()
+            .filter(|(from, _)| !is_malformed(&base.assets[*from]))
+            .map(|(_, to)| *to);
+        let head = Revision::new(head_config, head, was_well_formed);
+        let base = Revision::new(base_config, base, []);
+        let mut outcomes = FxHashMap::default();
+        let mut compare = |from: Option<AssetId>, to: Option<AssetId>| {
+            let policies = [from.map(|id| base.policy(id)), to.map(|id| head.policy(id))];
+            let outcome = outcomes
+                .entry(policies.map(|policy| policy.map(Arc::as_ptr)))
+                .or_insert_with(|| Arc::new(Outcome::new(policies)));
+            Compared { from, to, outcome: Arc::clone(outcome) }
+        };
+        let mut assets = Vec::with_capacity(pairing.pairs.len());
+        let (mut base_paired, mut head_paired) =
+            (vec![false; base.resolved.len()], vec![false; head.resolved.len()]);
+        for &(from, to) in pairing.pairs.iter().filter(|(from, _)| base.counts(*from)) {
+            let compared = compare(Some(from), Some(to));
+            // A file that stops being an asset is still compared if it had something to lose.
+            if head.counts(to)
+                || !compared.outcome.gains.is_empty()
+                || base.own_policy(from).restricts_anything()
+                || head.recovered(to).is_some()
+            {
+                (base_paired[from], head_paired[to]) = (true, true);
+                assets.push(compared);
+            }
+        }
+        let unpaired = |revision: &Revision<'_>, paired: &[bool]| -> Vec<AssetId> {
+            revision
+                .catalog
+                .primaries()
+                .map(|(id, _)| id)
+                .filter(|&id| !paired[id] && revision.counts(id))
+                .collect()
+        };
+        assets.extend(unpaired(&base, &base_paired).into_iter().map(|id| compare(Some(id), None)));
+        assets.extend(unpaired(&head, &head_paired).into_iter().map(|id| compare(None, Some(id))));
+        Self { base, head, pairing, assets }
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = (AssetId, AssetId, &Outcome)> {
+        self.assets
+            .iter()
+            .filter_map(|compared| Some((compared.from?, compared.to?, &*compared.outcome)))
+    }
+
+    pub fn added(&self) -> impl Iterator<Item = AssetId> {
+        self.assets
+            .iter()
+            .filter(|compared| compared.from.is_none())
+            .filter_map(|compared| compared.to)
+    }
+
+    pub fn deleted(&self) -> impl Iterator<Item = AssetId> {
+        self.assets
+            .iter()
+            .filter(|compared| compared.to.is_none())
+            .filter_map(|compared| compared.from)
+    }
+
+    /// The head's name for the asset, or the base's if it was deleted.
+    pub fn reference(&self, compared: &Compared) -> Option<AssetRef> {
+        compared
+            .to
+            .map(|id| self.head.reference(id))
+            .or_else(|| Some(self.base.reference(compared.from?)))
+    }
+
+    pub fn is_pair(&self, from: AssetId, to: AssetId) -> bool {
+        self.pairing.pairs.binary_search(&(from, to)).is_ok()
+    }
+}
+
+impl Outcome {
+    fn new(policies: [Option<&Arc<Policy>>; 2]) -> Self {
+        let empty = Policy::default();
+        let [before, after] = policies.map(|policy| policy.map_or(&empty, |policy| policy));
+        let difference = |property: Property| {
+            let (old, new) = (before.list(property), after.list(property));
+            let (before, after) = (before.flag(property), after.flag(property));
+            match property.is_flag() {
+                true => (before != after).then_some(Difference::Flag { before, after }),
+                false => (old != new).then(|| Difference::List {
+                    added: missing_from(old, new),
+                    removed: missing_from(new, old),
+                }),
+            }
+        };
+        let gained = |from, to| {
+            if policies.iter().all(Option::is_some) { gains(from, to) } else { Vec::new() }
+        };
+        Self {
+            differences: Property::ALL
+                .into_iter()
+                .filter_map(|property| Some((property, difference(property)?)))
+                .collect(),
+            gains: gained(before, after),
+            tightened: gained(after, before).into_iter().map(|loss| loss.property).collect(),
+        }
+    }
+}

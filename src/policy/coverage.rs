@@ -1,0 +1,90 @@
+//! What list values mean: which destinations an entry approves, and which text a ban catches.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use url::{Host, Url};
+
+use crate::config::Property;
+
+struct Destination {
+    host: String,
+    /// Without trailing slashes.
+    path: String,
+    is_domain: bool,
+}
+
+impl Destination {
+    /// `None` for an entry that approves nothing: one that is not a URL, or a bare word.
+    fn parse(entry: &str) -> Option<Self> {
+        let entry = entry.trim_end_matches([')', ',', '.', ';', ':', '!', '?']);
+        let has_prefix = |prefix: &&str| {
+            entry.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+        };
+        let prefix = ["https://", "http://", "//", "\\\\"].into_iter().find(has_prefix);
+        let url = Url::parse(&format!("https://{}", &entry[prefix.map_or(0, str::len)..])).ok()?;
+        let host = url.host_str()?.to_owned();
+        let is_domain = matches!(url.host()?, Host::Domain(name) if name.contains('.'));
+        let path = url.path().trim_end_matches('/').to_owned();
+        (prefix.is_some() || host.contains('.')).then_some(Self { host, path, is_domain })
+    }
+}
+
+pub(super) fn has_usable_destination(entries: &[Arc<str>]) -> bool {
+    entries.iter().any(|entry| Destination::parse(entry).is_some())
+}
+
+/// Keeps the `added` destinations that let through something which `approved` did not.
+pub(super) fn keep_unapproved(added: &mut Vec<Arc<str>>, approved: &[Arc<str>]) {
+    if added.is_empty() || approved.is_empty() {
+        return;
+    }
+    let mut paths: FxHashMap<String, Vec<String>> = FxHashMap::default();
+    for Destination { host, path, .. } in
+        approved.iter().filter_map(|entry| Destination::parse(entry))
+    {
+        paths.entry(host).or_default().push(path);
+    }
+    let is_approved = |new: &Destination| {
+        let on_path = |approved: &String| {
+            new.path
+                .strip_prefix(approved)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        let mut parents = new
+            .host
+            .match_indices('.')
+            .map(|(dot, _)| &new.host[dot + 1..])
+            .filter(|parent| new.is_domain && parent.contains('.'));
+        paths.get(&new.host).is_some_and(|paths| paths.iter().any(on_path))
+            || parents.any(|parent| {
+                paths.get(parent).is_some_and(|paths| paths.iter().any(String::is_empty))
+            })
+    };
+    added.retain(|entry| Destination::parse(entry).is_some_and(|new| !is_approved(&new)));
+}
+
+/// Keeps the `removed` bans that none of the `remaining` ones makes up for.
+pub(super) fn keep_unbanned(
+    property: Property,
+    removed: &mut Vec<Arc<str>>,
+    remaining: &[Arc<str>],
+) {
+    if removed.is_empty() {
+        return;
+    }
+    let is_command = property == Property::DisallowedCommands;
+    let in_word = |c: char| c.is_ascii_alphanumeric() || c == '_' || (is_command && c == '-');
+    let folded = |text: &str| text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+    let bans: Vec<String> = remaining.iter().map(|ban| folded(ban)).collect();
+    removed.retain(|lifted| {
+        let lifted = folded(lifted);
+        !bans.iter().any(|ban| {
+            let anywhere = is_command && !ban.chars().all(in_word);
+            let whole_words = |at: usize| {
+                !lifted[..at].ends_with(in_word) && !lifted[at + ban.len()..].starts_with(in_word)
+            };
+            lifted.match_indices(ban).any(|(at, _)| anywhere || whole_words(at))
+        })
+    });
+}

@@ -1,0 +1,130 @@
+//! The terminal report. It always has colour; the stream that it is written to strips it where unwanted.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use super::{outline, quote};
+use crate::cause::{Cause, Gate, Level, Phrase};
+use crate::review::{ChangeKind, Report, Status};
+
+const MAX_CAUSES: usize = 50;
+const MAX_ASSETS: usize = 15;
+const INDENT: &str = "      ";
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const RED: Style = AnsiColor::Red.on_default();
+const GREEN: Style = AnsiColor::Green.on_default();
+const YELLOW: Style = AnsiColor::Yellow.on_default();
+const CYAN: Style = AnsiColor::Cyan.on_default();
+
+pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    let colour = status_colour(report.status).bold();
+    writeln!(
+        out,
+        "{colour}{}{colour:#}  {DIM}{}{DIM:#}",
+        outline::title(report),
+        plain(&outline::compared(report))
+    )?;
+    for cause in report.causes.iter().take(MAX_CAUSES) {
+        write_cause(cause, out)?;
+    }
+    if let more @ 1.. = report.causes.len().saturating_sub(MAX_CAUSES) {
+        writeln!(out, "\n… and {more} more; --format json has them all.")?;
+    }
+    write_other_changes(report, out)?;
+    for note in &report.notes {
+        writeln!(out, "\n{}", quoted(note))?;
+    }
+    let failing = report
+        .causes
+        .iter()
+        .take(MAX_CAUSES)
+        .filter(|cause| cause.is_open() && cause.level == Level::Fail);
+    let ids: Vec<String> = failing.map(|cause| cause.id.to_string()).collect();
+    if !ids.is_empty() {
+        writeln!(out, "\nTo accept, run again with:\n  --accept {}", ids.join(" "))?;
+    }
+    Ok(())
+}
+
+fn write_cause(cause: &Cause, out: &mut impl Write) -> io::Result<()> {
+    let colour = if cause.is_open() { status_colour(cause.level.into()).bold() } else { DIM };
+    writeln!(
+        out,
+        "\n{colour}{}{colour:#}  {BOLD}{}{BOLD:#}",
+        outline::standing(cause),
+        quoted(&cause.summary)
+    )?;
+    for detail in outline::details(cause) {
+        writeln!(out, "{INDENT}{}", quoted(&detail))?;
+    }
+    let reach = outline::reach(cause)
+        .map(|reach| format!(", reaches {}", plain(&reach)))
+        .unwrap_or_default();
+    writeln!(out, "{INDENT}{CYAN}{}{CYAN:#}{reach}", plain(&outline::place(cause)))?;
+    let lines = [('-', RED, &cause.edit.before), ('+', GREEN, &cause.edit.after)];
+    let width = lines
+        .iter()
+        .filter_map(|(_, _, line)| Some(line.as_ref()?.line.to_string().len()))
+        .max()
+        .unwrap_or(0);
+    for (sign, colour, line) in
+        lines.iter().filter_map(|(sign, colour, line)| Some((sign, colour, line.as_ref()?)))
+    {
+        writeln!(
+            out,
+            "{INDENT}{DIM}{:>width$} │{DIM:#} {colour}{sign} {}{colour:#}",
+            line.line,
+            quote::source_line(&line.text)
+        )?;
+    }
+    if cause.gate != Gate::Policy && cause.is_open() {
+        writeln!(out, "{INDENT}{}", cause.rule.remedy)?;
+    }
+    writeln!(out, "{INDENT}{DIM}{} {}{DIM:#}", cause.rule.id, cause.id)
+}
+
+fn write_other_changes(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    if report.assets.is_empty() {
+        return Ok(());
+    }
+    writeln!(out)?;
+    let mut listed = outline::listed_assets(report);
+    listed.retain(|asset| asset.change != ChangeKind::Relaxed);
+    for asset in listed.iter().take(MAX_ASSETS) {
+        let differences: Vec<String> = outline::differences(asset).iter().map(quoted).collect();
+        let differences = if differences.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", differences.join("; "))
+        };
+        writeln!(
+            out,
+            "{:<9} {CYAN}{}{CYAN:#}{differences}",
+            outline::verb(asset.change),
+            quote::visible(&asset.asset.path)
+        )?;
+    }
+    if let more @ 1.. = listed.len().saturating_sub(MAX_ASSETS) {
+        writeln!(out, "… and {more} more")?;
+    }
+    writeln!(out, "{DIM}{}{DIM:#}", outline::totals(report))
+}
+
+fn status_colour(status: Status) -> Style {
+    match status {
+        Status::Pass => GREEN,
+        Status::Warn => YELLOW,
+        Status::Fail => RED,
+    }
+}
+
+fn quoted(phrase: &Phrase) -> String {
+    quote::phrase(phrase, |text| format!("`{text}`"))
+}
+
+fn plain(phrase: &Phrase) -> String {
+    quote::phrase(phrase, str::to_owned)
+}

@@ -1,0 +1,84 @@
+//! The configs of all the revisions that have a say. The stricter applies.
+
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result};
+
+use crate::cause::{Cause, Switch};
+use crate::config::{Boundary, Config, ConfigFiles, Mode};
+use crate::git::{Endpoint, Repo, Revisions};
+use crate::guard;
+
+static DEFAULT_BOUNDARY: LazyLock<Boundary> = LazyLock::new(Boundary::default);
+
+pub(super) struct Configs {
+    pub(super) base: Config,
+    pub(super) head: Config,
+    tip: Option<Config>,
+    pub(super) base_invalid: Option<Cause>,
+}
+
+impl Configs {
+    pub(super) fn read(
+        repo: &Repo,
+        revisions: &Revisions,
+        root: &str,
+        chosen: Option<&str>,
+    ) -> Result<Self> {
+        let files = |endpoint: &Endpoint| ConfigFiles::read(repo.snapshot(endpoint), root, chosen);
+        let (base_files, head_files) = (files(&revisions.base)?, files(&revisions.head)?);
+        let head = head_files
+            .parse()
+            .with_context(|| format!("invalid config in {}", revisions.head.name))?;
+        let (base, base_invalid) =
+            match if base_files == head_files { Ok(head.clone()) } else { base_files.parse() } {
+                Ok(base) => (base, None),
+                // The head's policy stands in, so that assets still compare. Its modes and waivers do not.
+                Err(error) => (
+                    head.with_default_rules(),
+                    Some(guard::base_config_invalid(&error, head_files.digests())),
+                ),
+            };
+        let tip = revisions
+            .tip
+            .as_ref()
+            .map(files)
+            .transpose()?
+            .map(|tip| tip.parse().unwrap_or_default());
+        Ok(Self { base, head, tip, base_invalid })
+    }
+
+    pub(super) fn all(&self) -> Vec<&Config> {
+        [&self.base, &self.head].into_iter().chain(&self.tip).collect()
+    }
+
+    /// The mode before the change: the stricter of the base's and its branch tip's.
+    pub(super) fn mode_before(&self, switch: Switch) -> Mode {
+        self.tip
+            .iter()
+            .map(|tip| tip.mode(switch).value)
+            .fold(self.base.mode(switch).value, Mode::max)
+    }
+
+    pub(super) fn mode(&self, switch: Switch) -> Mode {
+        self.mode_before(switch).max(self.head.mode(switch).value)
+    }
+
+    /// For the base and for the head, each with its own first. The head cannot hide what the base would read.
+    pub(super) fn boundaries(&self) -> [Vec<&Boundary>; 2] {
+        let others = self
+            .tip
+            .iter()
+            .map(|tip| &tip.boundary)
+            .chain(self.base_invalid.iter().map(|_| &*DEFAULT_BOUNDARY));
+        let base: Vec<&Boundary> = [&self.base.boundary].into_iter().chain(others).collect();
+        let mut both = [base.clone(), [vec![&self.head.boundary], base].concat()];
+        both.iter_mut().for_each(Vec::dedup);
+        both
+    }
+
+    /// Whether the change edits something that an untouched asset depends on.
+    pub(super) fn reach_every_asset(&self) -> bool {
+        self.base.security != self.head.security || self.base.boundary != self.head.boundary
+    }
+}

@@ -1,0 +1,151 @@
+//! The work of `diff`: from two revisions to a report.
+
+mod asset_changes;
+mod configs;
+mod excerpt;
+mod report;
+mod verdict;
+
+use anyhow::{Result, ensure};
+use jiff::civil::Date;
+
+pub use asset_changes::{AssetChange, ChangeKind};
+pub use report::{Report, Status};
+
+use self::configs::Configs;
+use crate::assets::{Catalog, Focus, Pairing, View, moved_out_of_sight};
+use crate::cause::{CauseId, Kind, Phrase};
+use crate::config::ConfigFiles;
+use crate::git::{self, Change, ItemKind, Range, Repo, Revisions, Snapshot, Target, path};
+use crate::policy::Comparison;
+use crate::{guard, policy};
+
+pub struct Request {
+    pub range: Range,
+    /// Whether the folder that the repository was opened in is the root, config or none.
+    pub root_is_given: bool,
+    /// The Renma config, relative to the root, if it is not to be searched for.
+    pub config: Option<String>,
+    pub accepted: Vec<CauseId>,
+    /// Decides which waivers have expired.
+    pub today: Date,
+    /// Read every asset, not only those that the change can affect. The report is the same.
+    pub read_all: bool,
+}
+
+pub fn review(repo: &mut Repo, request: &Request) -> Result<Report> {
+    let revisions = repo.revisions(request.range.clone())?;
+    let (base, head) = (repo.snapshot(&revisions.base), repo.snapshot(&revisions.head));
+    let root = root(&repo.opened_in, request, [base, head])?;
+    let configs = Configs::read(repo, &revisions, root, request.config.as_deref())?;
+    let [base_boundaries, head_boundaries] = configs.boundaries();
+    let views = [
+        View { snapshot: base, root, boundaries: &base_boundaries },
+        View { snapshot: head, root, boundaries: &head_boundaries },
+    ];
+    let changes = git::changes(base, head)?;
+    let (catalogs, pairing) =
+        read_assets(views, &changes, request.read_all || configs.reach_every_asset())?;
+
+    let comparison = Comparison::new([&configs.base, &configs.head], &catalogs, &pairing);
+    let evidence = guard::Evidence {
+        comparison: &comparison,
+        changed: changes
+            .iter()
+            .map(|change| path::relative(&change.path, root).into_owned())
+            .collect(),
+        moved_out_of_sight: moved_out_of_sight(
+            views,
+            &catalogs,
+            &guard::governed_deletions(&comparison),
+            &changes,
+        )?,
+        configs: &configs.all(),
+        today: request.today,
+    };
+    let mut causes = policy::causes(&comparison);
+    causes.extend(guard::causes(&evidence));
+    causes.extend(configs.base_invalid.clone());
+    let mut causes = verdict::settle(causes, &configs, request);
+    excerpt::quote_lines(&mut causes, views)?;
+
+    let mut report = Report::new(&revisions, root, &comparison, &configs, causes);
+    report.notes = notes(&revisions, request, &report);
+    Ok(report)
+}
+
+/// Unless it is given, the nearest folder at or above the working directory that has a config in the base.
+fn root<'a>(
+    opened_in: &'a str,
+    request: &Request,
+    snapshots @ [base, _]: [Snapshot<'_>; 2],
+) -> Result<&'a str> {
+    let mut root = opened_in;
+    if request.root_is_given {
+        let is_folder = |snapshot: Snapshot<'_>| {
+            Ok(
+                matches!(snapshot.resolve(root)?, Target::Inside { item, .. } if item.kind == ItemKind::Folder),
+            )
+        };
+        let found: [Result<bool>; 2] = snapshots.map(is_folder);
+        ensure!(
+            found.into_iter().collect::<Result<Vec<_>>>()?.contains(&true),
+            "neither revision has the folder {root}"
+        );
+        return Ok(root);
+    }
+    while !root.is_empty() && ConfigFiles::read(base, root, None)?.is_empty() {
+        root = path::parent(root);
+    }
+    Ok(root)
+}
+
+/// Reads as little as gives the same answer as reading everything.
+fn read_assets(
+    views @ [base, head]: [View<'_>; 2],
+    changes: &[Change],
+    everything: bool,
+) -> Result<([Catalog; 2], Pairing)> {
+    let read = |focus: &Focus| Catalog::read_both(base, head, focus);
+    let pair = |catalogs| Pairing::new(views, &catalogs).map(|pairing| (catalogs, pairing));
+    if !everything {
+        let are_skills = |catalog: &Catalog| {
+            let real = |change: &Change| {
+                catalog.find(path::within(&change.path, head.root)?).map(|id| &catalog.assets[id])
+            };
+            changes.iter().all(|change| real(change).is_some_and(|asset| asset.kind == Kind::Skill))
+        };
+        let without_walk = Focus::only_skill_files_edited(changes)
+            .then(|| read(&Focus::on(changes)))
+            .transpose()?;
+        let catalogs = match without_walk.filter(|catalogs| catalogs.iter().all(are_skills)) {
+            Some(catalogs) => catalogs,
+            None => read(&Focus::on(changes).with_links(base.snapshot, head.snapshot, changes)?)?,
+        };
+        let (catalogs, pairing) = pair(catalogs)?;
+        if !pairing.rests_on_ids {
+            return Ok((catalogs, pairing));
+        }
+    }
+    pair(read(&Focus::everything())?)
+}
+
+fn notes(revisions: &Revisions, request: &Request, report: &Report) -> Vec<Phrase> {
+    let mut notes = Vec::new();
+    if revisions.diverged {
+        let (from, to) = (&revisions.base.name, &revisions.head.name);
+        let note = Phrase::default()
+            .quote(from)
+            .words(" has commits that ")
+            .quote(to)
+            .words(" lacks, which count here as undone; ");
+        notes.push(note.quote(format!("{from}...{to}")).words(" compares from the merge base."));
+    }
+    let unused =
+        request.accepted.iter().filter(|id| report.causes.iter().all(|cause| cause.id != **id));
+    let unused: Vec<String> = unused.map(CauseId::to_string).collect();
+    if !unused.is_empty() {
+        notes.push(Phrase::new("Accepted, but not a cause of this change: ").quote_all(unused));
+    }
+    notes
+}

@@ -1,0 +1,146 @@
+//! The report: a plain value that every format renders. `docs/report.schema.json` is generated from it.
+
+use serde::Serialize;
+
+use super::asset_changes::{AssetChange, asset_changes};
+use super::configs::Configs;
+use crate::cause::{Cause, Level, Phrase, Switch};
+use crate::config::Mode;
+use crate::git::{Endpoint, Range, Revisions};
+use crate::policy::Comparison;
+use crate::policy::rows::{Match, SecurityDiff, rows};
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "policygate report"))]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub schema_version: &'static str,
+    /// The folder that paths are relative to, from the top of the repository.
+    pub root: String,
+    pub from: Revision,
+    pub to: Revision,
+    /// The worst level among the causes that are not accepted.
+    pub status: Status,
+    /// Worst first.
+    pub causes: Vec<Cause>,
+    pub notes: Vec<Phrase>,
+    /// Every asset that the change touches or whose policy it changes, by path.
+    pub assets: Vec<AssetChange>,
+    pub security_policy: SecurityPolicy,
+    pub diff: Diff,
+    /// The range as a person would type it.
+    #[serde(skip)]
+    pub range: String,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Revision {
+    /// As typed, or `working tree` or `index`.
+    #[serde(rename = "ref")]
+    pub name: String,
+    /// The commit that was read: in `A...B`, the merge base.
+    pub commit: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Pass,
+    Warn,
+    Fail,
+}
+
+/// The nine relaxations alone, before any acceptance, as Renma reports them.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SecurityPolicy {
+    schema_version: &'static str,
+    pub configured: Configured,
+    outcome: Status,
+    match_count: usize,
+    matches: Vec<Match>,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Configured {
+    from: Mode,
+    to: Mode,
+    pub effective: Mode,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Diff {
+    security: SecurityDiff,
+}
+
+impl Report {
+    pub(super) fn new(
+        revisions: &Revisions,
+        root: &str,
+        comparison: &Comparison<'_>,
+        configs: &Configs,
+        causes: Vec<Cause>,
+    ) -> Self {
+        let (security, matches) = rows(comparison);
+        let switch = Switch::Security;
+        let configured = Configured {
+            from: configs.mode_before(switch),
+            to: configs.head.mode(switch).value,
+            effective: configs.mode(switch),
+        };
+        let (from, to) = (&revisions.base.name, &revisions.head.name);
+        Self {
+            schema_version: "policygate.report.v1",
+            root: root.to_owned(),
+            from: Revision::new(&revisions.base),
+            to: Revision::new(&revisions.head),
+            status: causes
+                .iter()
+                .filter(|cause| !cause.accepted)
+                .map(|cause| cause.level.into())
+                .max()
+                .unwrap_or(Status::Pass),
+            causes,
+            notes: Vec::new(),
+            assets: asset_changes(comparison),
+            security_policy: SecurityPolicy {
+                schema_version: "renma.security-policy-ci-policy.v1",
+                outcome: if matches.is_empty() {
+                    Status::Pass
+                } else {
+                    configured.effective.cap().into()
+                },
+                configured,
+                match_count: matches.len(),
+                matches,
+            },
+            diff: Diff { security },
+            range: match revisions.range {
+                Range::Between(..) => format!("{from}..{to}"),
+                Range::SinceFork(..) => format!("{from}...{to}"),
+                Range::WorkingTree(_) | Range::Staged(_) => format!("{from} → {to}"),
+            },
+        }
+    }
+}
+
+impl Revision {
+    fn new(endpoint: &Endpoint) -> Self {
+        Self { name: endpoint.name.clone(), commit: endpoint.commit.map(|id| id.to_string()) }
+    }
+}
+
+impl From<Level> for Status {
+    fn from(level: Level) -> Self {
+        match level {
+            Level::Note => Self::Pass,
+            Level::Warn => Self::Warn,
+            Level::Fail => Self::Fail,
+        }
+    }
+}
