@@ -11,7 +11,7 @@ use crate::cause::{AssetRef, CauseId, Kind};
 use crate::config::Hidden;
 use crate::git::{ObjectId, path};
 use crate::parallel;
-use crate::syntax::{Envelope, Frontmatter, text};
+use crate::syntax::{Envelope, FlawKind, Frontmatter, text};
 
 /// An index into one catalog.
 pub type AssetId = usize;
@@ -62,8 +62,6 @@ pub struct Unread {
     pub kind: Kind,
     /// It is, or may hold, a Skill or another file that a host loads.
     pub is_host_file: bool,
-    /// It has no text to read at any size.
-    pub is_media: bool,
     pub reason: UnreadReason,
     /// Changes when the content does.
     pub identity: String,
@@ -78,8 +76,16 @@ pub enum UnreadReason {
     BrokenLink,
 }
 
-/// A blob, how to parse it if at all, and up to what size.
-type Request = (ObjectId, Option<Envelope>, u64);
+/// A blob, how much of it to read, and up to what size.
+type Request = (ObjectId, Depth, u64);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Depth {
+    /// An image, font or archive has no text at any size, so it is never opened.
+    Nothing,
+    Size,
+    Frontmatter(Envelope),
+}
 
 impl Catalog {
     /// Reads both revisions together, so that a blob which they share is parsed once.
@@ -143,13 +149,11 @@ impl Catalog {
                     (UnreadReason::OutsideLink(target.clone()), target)
                 }
             };
-            let is_media = names::is_media(&path);
             catalog.unread.push(Unread {
                 path,
                 file,
                 kind: class.kind,
                 is_host_file: class.is_host_file,
-                is_media,
                 reason,
                 identity,
             });
@@ -238,20 +242,19 @@ impl Asset {
                 .as_str()?
                 .to_owned(),
             Kind::Agent | Kind::Config | Kind::Unknown => return None,
-            _ => frontmatter
-                .get("id")
-                .filter(|_| names::is_markdown(&self.path))?
-                .node
-                .scalar_text()?,
+            _ => frontmatter.get("id").filter(|_| self.is_markdown())?.node.scalar_text()?,
         };
-        let is_frontmatter =
-            frontmatter.flaw_kind().is_none_or(|kind| kind == crate::syntax::FlawKind::Malformed);
+        let is_frontmatter = frontmatter.flaw_kind().is_none_or(|kind| kind == FlawKind::Malformed);
         Some(text::trim(&id).to_owned()).filter(|id| is_frontmatter && !id.is_empty())
     }
 
     pub fn reference(&self) -> AssetRef {
         let id = self.declared_id().map_or_else(|| Arc::clone(&self.path), Arc::from);
         AssetRef { id, path: Arc::clone(&self.path), kind: self.kind }
+    }
+
+    pub fn is_markdown(&self) -> bool {
+        names::is_markdown(&self.path)
     }
 
     pub fn folder(&self) -> &str {
@@ -261,25 +264,33 @@ impl Asset {
 
 fn request(found: &Found) -> Option<Request> {
     let Content::Blob(id) = found.content else { return None };
-    let envelope = match found.class.kind {
-        Kind::Skill => Some(Envelope::Skill),
-        _ if found.class.is_host_file => Some(Envelope::Exact),
+    let depth = match found.class.kind {
+        Kind::Skill => Depth::Frontmatter(Envelope::Skill),
+        _ if names::is_media(&found.path) => Depth::Nothing,
         // Such a file declares no policy, and only Markdown can declare an id.
-        kind if kind.inherits() => names::is_markdown(&found.path).then_some(Envelope::Exact),
-        _ => (!names::is_media(&found.path)).then_some(Envelope::Exact),
+        kind if kind.inherits()
+            && !names::is_markdown(&found.path)
+            && !found.class.is_host_file =>
+        {
+            Depth::Size
+        }
+        _ => Depth::Frontmatter(Envelope::Exact),
     };
-    Some((id, envelope, found.size_limit?))
+    Some((id, depth, found.size_limit?))
 }
 
-fn read(view: &View<'_>, file: &str, (id, envelope, limit): Request) -> Result<Reading> {
-    let size = view.snapshot.size(id, file)?;
-    let Some(envelope) = envelope.filter(|_| size <= limit) else {
-        return Ok(Reading { size, ..Reading::default() });
-    };
-    view.snapshot.read(id, file, |bytes| {
-        let frontmatter = Frontmatter::read(bytes, envelope);
-        let digest =
-            if frontmatter.flaw.is_some() { CauseId::digest_content(bytes) } else { String::new() };
-        Reading { size, frontmatter, digest }
-    })
+fn read(view: &View<'_>, file: &str, (id, depth, limit): Request) -> Result<Reading> {
+    let size = if depth == Depth::Nothing { 0 } else { view.snapshot.size(id, file)? };
+    match depth {
+        Depth::Frontmatter(envelope) if size <= limit => view.snapshot.read(id, file, |bytes| {
+            let frontmatter = Frontmatter::read(bytes, envelope);
+            let digest = if frontmatter.flaw.is_some() {
+                CauseId::digest_content(bytes)
+            } else {
+                String::new()
+            };
+            Reading { size, frontmatter, digest }
+        }),
+        _ => Ok(Reading { size, ..Reading::default() }),
+    }
 }

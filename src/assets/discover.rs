@@ -42,14 +42,14 @@ struct Folder<'a> {
     id: ObjectId,
     focus: &'a Focus,
     outer: Place,
-    /// For each boundary, the exclusion that hides a folder above this one.
-    excluded: [Option<usize>; MAX_BOUNDARIES],
+    excluded: Excluded,
     /// The real paths of the links that led here.
     links: Vec<Arc<str>>,
 }
 
-/// The base's, the head's, that of the base branch's tip, and the default.
-const MAX_BOUNDARIES: usize = 4;
+/// For each boundary, whether it excludes the way here. There are at most four: the base's, the head's, that of
+/// the base branch's tip, and the default.
+type Excluded = [bool; 4];
 
 struct Walk<'a> {
     view: View<'a>,
@@ -106,7 +106,7 @@ impl<'a> Walk<'a> {
         let place = folder.outer.enter(&folder.path, skill_file);
         let excluded = self.exclusions(folder.excluded, &folder.path, place.is_skill_folder());
         let mut listing = Listing::default();
-        if excluded[..self.view.boundaries.len()].iter().all(Option::is_some) {
+        if excluded[..self.view.boundaries.len()].iter().all(|&excluded| excluded) {
             return Ok(listing);
         }
         let entries: Vec<(&str, Item)> = match folder.focus.names() {
@@ -162,16 +162,11 @@ impl<'a> Walk<'a> {
         Ok(listing)
     }
 
-    fn exclusions(
-        &self,
-        mut excluded: [Option<usize>; MAX_BOUNDARIES],
-        path: &str,
-        is_skill_folder: bool,
-    ) -> [Option<usize>; MAX_BOUNDARIES] {
-        for (exclusion, boundary) in
+    fn exclusions(&self, mut excluded: Excluded, path: &str, is_skill_folder: bool) -> Excluded {
+        for (excluded, boundary) in
             excluded.iter_mut().zip(self.view.boundaries).filter(|_| !path.is_empty())
         {
-            *exclusion = exclusion.or_else(|| boundary.exclusion_of(path, is_skill_folder));
+            *excluded |= boundary.excludes(path, is_skill_folder);
         }
         excluded
     }
@@ -179,7 +174,7 @@ impl<'a> Walk<'a> {
     fn select(
         &self,
         place: &Place,
-        excluded: [Option<usize>; MAX_BOUNDARIES],
+        excluded: Excluded,
         path: String,
         real: &str,
         link: Option<&Arc<str>>,
@@ -199,14 +194,12 @@ impl<'a> Walk<'a> {
         let depth = path.bytes().filter(|&byte| byte == b'/').count() as u64 + 1;
         let excluded = self.exclusions(excluded, &path, may_be_skill);
         let verdicts =
-            self.view.boundaries.iter().zip(excluded).map(
-                |(boundary, exclusion)| match exclusion {
-                    Some(exclusion) => Err(Hidden::Excluded(exclusion)),
-                    None if !always && !boundary.selects(&path) => Err(Hidden::Unselected),
-                    None if depth > boundary.max_depth.value => Err(Hidden::TooDeep),
-                    None => Ok(boundary.size_limit()),
-                },
-            );
+            self.view.boundaries.iter().zip(excluded).map(|(boundary, excluded)| match excluded {
+                true => Err(Hidden::Excluded),
+                false if !always && !boundary.selects(&path) => Err(Hidden::Unselected),
+                false if depth > boundary.max_depth.value => Err(Hidden::TooDeep),
+                false => Ok(boundary.size_limit()),
+            });
         let (mut hidden, mut size_limit, mut selected) = (None, None, false);
         for (at, verdict) in verdicts.enumerate() {
             hidden = hidden.or(verdict.err().filter(|_| at == 0));

@@ -7,7 +7,7 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::similarity::{Candidate, renames};
-use super::{Asset, AssetId, Catalog, View};
+use super::{Asset, AssetId, Catalog, View, names};
 use crate::cause::Kind;
 use crate::git::{Change, ItemKind, path};
 use crate::syntax::text;
@@ -145,7 +145,10 @@ pub fn moved_out_of_sight(
             continue;
         };
         let file = path::relative(&change.path, head_view.root);
-        if !seen.contains(&*file) && head_view.snapshot.size(item.id, &file)? <= size_limit {
+        if !seen.contains(&*file)
+            && !names::is_media(&file)
+            && head_view.snapshot.size(item.id, &file)? <= size_limit
+        {
             unseen.push((file, item.id));
         }
     }

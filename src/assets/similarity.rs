@@ -6,6 +6,7 @@ use std::hash::BuildHasher;
 use anyhow::Result;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::names;
 use crate::git::{ObjectId, Snapshot, path};
 use crate::parallel;
 
@@ -46,7 +47,10 @@ pub(super) fn renames(
             }
         }
     }
-    let (gone_left, new_left) = (indexes(&matching.gone_free), indexes(&matching.new_free));
+    let texts = |files: &[Candidate<'_>], free: &[bool]| -> Vec<usize> {
+        indexes(free).into_iter().filter(|&at| !names::is_media(files[at].path)).collect()
+    };
+    let (gone_left, new_left) = (texts(gone, &matching.gone_free), texts(new, &matching.new_free));
     if !gone_left.is_empty() && !new_left.is_empty() {
         let read = |snapshot: Snapshot<'_>, file: &Candidate<'_>| {
             snapshot.read(file.blob, file.path, Lines::new)

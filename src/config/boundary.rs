@@ -41,8 +41,7 @@ pub struct Boundary {
 /// Why a boundary does not let a file be read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Hidden {
-    /// By the exclusion at this index.
-    Excluded(usize),
+    Excluded,
     Unselected,
     TooDeep,
     TooLarge,
@@ -60,9 +59,9 @@ impl Default for Boundary {
 }
 
 impl Boundary {
-    /// The exclusion that names this very file or folder. A bare name passes over a Skill's own folder.
-    pub fn exclusion_of(&self, path: &str, is_skill_folder: bool) -> Option<usize> {
-        self.exclusions.iter().position(|exclusion| match exclusion.value.contains('/') {
+    /// Whether an exclusion names this very file or folder. A bare name passes over a Skill's own folder.
+    pub fn excludes(&self, path: &str, is_skill_folder: bool) -> bool {
+        self.exclusions.iter().any(|exclusion| match exclusion.value.contains('/') {
             true => exclusion.value == path,
             false => !is_skill_folder && exclusion.value == path::name(path),
         })

@@ -18,7 +18,7 @@ use serde::Serialize;
 pub use boundary::{Boundary, Hidden, SIZE_CEILING};
 pub use load::{ConfigError, ConfigFiles, RENMA_FILES};
 pub use property::{Layer, Listed, Property, Stated, Statement};
-pub use security::{Profile, Security};
+pub use security::{MAX_CHAIN, Profile, Security};
 pub use waiver::Waiver;
 
 use crate::cause::{Level, Location, Rule, Side, Switch};

@@ -1,12 +1,13 @@
 //! The `security` section: repository-wide lists and profiles.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::fields::{Field, Parsed};
 use super::{Layer, Listed, Property, Stated, Statement};
 use crate::syntax::{Line, Value};
 
+pub const MAX_CHAIN: usize = 64;
 const REPOSITORY_LISTS: [Property; 3] =
     [Property::NetworkDestinations, Property::UploadDestinations, Property::DisallowedCommands];
 
@@ -57,11 +58,26 @@ impl Security {
                     for field in member.members()? {
                         self.profiles.insert(field.key.into(), profile(&field)?);
                     }
+                    if let Some(field) =
+                        member.members()?.iter().find(|field| self.chain_is_too_long(field.key))
+                    {
+                        return Err(field
+                            .error(format!("starts a chain of more than {MAX_CHAIN} profiles")));
+                    }
                 }
                 _ => mode = Some(member),
             }
         }
         Ok(mode)
+    }
+
+    /// A loop is no error: it leaves the chain empty.
+    fn chain_is_too_long(&self, name: &str) -> bool {
+        let chain = std::iter::successors(self.profiles.get(name), |profile| {
+            self.profiles.get(&profile.parent.as_ref()?.text)
+        });
+        chain.take(MAX_CHAIN + 1).map(|profile| &profile.name).collect::<BTreeSet<_>>().len()
+            > MAX_CHAIN
     }
 }
 

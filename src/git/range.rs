@@ -98,14 +98,12 @@ impl Repo {
 
     /// `HEAD`, or the empty tree before the first commit.
     fn checked_out(&self) -> Result<Endpoint> {
-        match self.find("HEAD") {
-            Ok(id) => self.endpoint_at("HEAD", id),
-            Err(_) => Ok(Endpoint {
-                name: "HEAD".to_owned(),
-                commit: None,
-                tree: self.objects.hash.empty_tree(),
-            }),
-        }
+        let unborn = Endpoint {
+            name: "HEAD".to_owned(),
+            commit: None,
+            tree: self.objects.hash.empty_tree(),
+        };
+        if self.is_unborn()? { Ok(unborn) } else { self.endpoint("HEAD") }
     }
 
     fn fork_with_default_branch(&self) -> Result<(Endpoint, Option<Endpoint>)> {

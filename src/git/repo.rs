@@ -74,10 +74,27 @@ impl Repo {
     }
 
     pub(super) fn find(&self, name: &str) -> Result<ObjectId> {
-        if !self.git.common_dir().join("reftable").is_dir() {
-            return Ok(self.git.rev_parse_single(name)?.detach());
+        if self.uses_reftables() {
+            return self.ask_git(name)?.context("git does not know it");
         }
-        // gix cannot read reftables, so git resolves the name; the objects still come from gix.
+        Ok(self.git.rev_parse_single(name)?.detach())
+    }
+
+    /// Whether the checked-out branch has no commit yet.
+    pub(super) fn is_unborn(&self) -> Result<bool> {
+        if self.uses_reftables() {
+            Ok(self.ask_git("HEAD")?.is_none())
+        } else {
+            Ok(self.git.head()?.is_unborn())
+        }
+    }
+
+    fn uses_reftables(&self) -> bool {
+        self.git.common_dir().join("reftable").is_dir()
+    }
+
+    /// gix cannot read reftables, so git resolves the name. The objects still come from gix.
+    fn ask_git(&self, name: &str) -> Result<Option<ObjectId>> {
         let output = Command::new("git")
             .arg("--git-dir")
             .arg(self.git.git_dir())
@@ -88,16 +105,15 @@ impl Repo {
                 "-c",
                 "protocol.allow=never",
             ])
-            .args(["rev-parse", "--verify", "--end-of-options", name])
+            .args(["rev-parse", "--verify", "--quiet", "--end-of-options", name])
             .env("GIT_NO_LAZY_FETCH", "1")
             .output()
-            .context("a reftable repository needs `git` on the PATH")?;
-        anyhow::ensure!(
-            output.status.success(),
-            "{}",
-            String::from_utf8_lossy(&output.stderr).trim()
-        );
-        Ok(ObjectId::from_hex(output.stdout.trim_ascii())?)
+            .map_err(|error| anyhow!("a reftable repository needs `git` on the PATH: {error}"))?;
+        match output.status.code() {
+            Some(0) => Ok(Some(ObjectId::from_hex(output.stdout.trim_ascii())?)),
+            Some(1) => Ok(None),
+            _ => Err(anyhow!("{}", String::from_utf8_lossy(&output.stderr).trim())),
+        }
     }
 
     pub(super) fn is_shallow(&self) -> bool {

@@ -1,5 +1,7 @@
 //! Config edits that narrow what the gate reads.
 
+use std::collections::BTreeSet;
+
 use super::at_setting;
 use crate::assets::Asset;
 use crate::cause::rule::guard;
@@ -7,6 +9,7 @@ use crate::cause::{AssetRef, Cause, Phrase};
 use crate::config::{Boundary, Hidden};
 use crate::git::path;
 use crate::policy::Comparison;
+use crate::syntax::Glob;
 
 pub(super) fn causes(comparison: &Comparison<'_>) -> Vec<Cause> {
     let configs = [comparison.base.config, comparison.head.config];
@@ -21,17 +24,18 @@ pub(super) fn causes(comparison: &Comparison<'_>) -> Vec<Cause> {
     };
     let mut causes = Vec::new();
 
-    for (at, exclusion) in head
+    let added: Vec<_> = head
         .exclusions
         .iter()
-        .enumerate()
-        .filter(|(_, exclusion)| !already_excluded(base, &exclusion.value))
-    {
-        let summary = Phrase::new("Exclusion added: ").quote(&exclusion.value);
-        let cause = at_setting(configs, [None, Some(exclusion)], |location| {
-            Cause::new(&guard::EXCLUSION_ADDED, [&exclusion.value], summary, location)
+        .filter(|exclusion| !already_excluded(base, &exclusion.value))
+        .collect();
+    if let Some(first) = added.first() {
+        let names: BTreeSet<&String> = added.iter().map(|exclusion| &exclusion.value).collect();
+        let summary = Phrase::new("Newly excluded: ").quote_all(&names);
+        let cause = at_setting(configs, [None, Some(first)], |location| {
+            Cause::new(&guard::EXCLUSION_ADDED, &names, summary, location)
         });
-        causes.push(cause.affecting(hidden(Hidden::Excluded(at), &|_| true)));
+        causes.push(cause.affecting(hidden(Hidden::Excluded, &|_| true)));
     }
 
     let limits = [
@@ -55,9 +59,8 @@ pub(super) fn causes(comparison: &Comparison<'_>) -> Vec<Cause> {
         base.globs.value.iter().filter(|glob| !head.globs.value.contains(glob)).collect();
     if !removed.is_empty() {
         let lost = hidden(Hidden::Unselected, &|asset| base.selects(&asset.path));
-        let hides = |glob: &&&crate::syntax::Glob| {
-            lost.is_empty() || lost.iter().any(|asset| glob.matches(&asset.path))
-        };
+        let hides =
+            |glob: &&&Glob| lost.is_empty() || lost.iter().any(|asset| glob.matches(&asset.path));
         let patterns: Vec<&str> = removed.iter().filter(hides).map(|glob| glob.as_str()).collect();
         let (rule, words) = match lost.is_empty() {
             true => (&guard::GLOBS_EDITED, "Globs edited, hiding no asset; removed: "),
@@ -80,5 +83,5 @@ fn already_excluded(base: &Boundary, exclusion: &str) -> bool {
     // No tree holds a `.git`.
     exclusion == ".git"
         || base.exclusions.iter().any(|old| old.value == exclusion)
-        || parents.any(|parent| base.exclusion_of(parent, false).is_some())
+        || parents.any(|parent| base.excludes(parent, false))
 }

@@ -1,5 +1,7 @@
 //! Edited frontmatter that does not do what it appears to, or that allows floating dependencies.
 
+use std::collections::BTreeSet;
+
 use super::Edited;
 use crate::assets::{Asset, AssetId};
 use crate::cause::rule::guard;
@@ -56,27 +58,22 @@ fn flaw(before: Option<&Asset>, asset: &Asset) -> Option<Cause> {
     )
 }
 
-fn misspelt_keys(before: Option<&Asset>, asset: &Asset) -> Vec<Cause> {
+fn misspelt_keys(before: Option<&Asset>, asset: &Asset) -> Option<Cause> {
     let mut suspects = suspect_keys(asset);
     if let Some(before) = before.filter(|_| !suspects.is_empty()) {
-        let known = suspect_keys(before);
-        suspects.retain(|(entry, _)| known.iter().all(|(old, _)| old.key != entry.key));
+        let known: BTreeSet<&String> =
+            suspect_keys(before).into_iter().map(|(old, _)| &old.key).collect();
+        suspects.retain(|(entry, _)| !known.contains(&entry.key));
     }
-    let place = if asset.kind == Kind::Skill { " under metadata?" } else { " at the top level?" };
-    let cause = |(entry, meant): (&Entry, &str)| {
-        let summary = Phrase::default()
-            .quote(&entry.key)
-            .words(" has no effect; did you mean ")
-            .quote(meant)
-            .words(place);
-        Cause::new(
-            &guard::MISSPELT_KEY,
-            [&*asset.file, &entry.key],
-            summary,
-            Location::head(&asset.file, entry.line),
-        )
-    };
-    suspects.into_iter().map(cause).collect()
+    let location = Location::head(&asset.file, suspects.first()?.0.line);
+    let keys = || suspects.iter().map(|(entry, _)| entry.key.as_str());
+    let summary = Phrase::new("Misspelt or misplaced, so without effect: ").quote_all(keys());
+    let place = if asset.kind == Kind::Skill { ", under metadata?" } else { ", at the top level?" };
+    let suggestion = Phrase::new("Did you mean ")
+        .quote_all(suspects.iter().map(|(_, meant)| meant))
+        .words(place);
+    let identity = [&*asset.file].into_iter().chain(keys().collect::<BTreeSet<_>>());
+    Some(Cause::new(&guard::MISSPELT_KEY, identity, summary, location).detailing([suggestion]))
 }
 
 /// Keys that are not policy keys where they stand but resemble one, each with the key that it resembles.
@@ -121,7 +118,7 @@ fn floating_dependencies(
     let allowed =
         |side: &Revision<'_>, id: AssetId| side.lenient(id).floating.clone().unwrap_or_default();
     let mut added = allowed(&comparison.head, to);
-    let known: Vec<String> = from
+    let known: BTreeSet<String> = from
         .iter()
         .flat_map(|&id| allowed(&comparison.base, id))
         .map(|old| canonical(&old.text))

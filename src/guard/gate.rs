@@ -10,6 +10,11 @@ use crate::cause::{Cause, Location, Phrase, Rule, Switch};
 use crate::config::{Config, ConfigError, Setting, Waiver};
 use crate::policy::{Declared, Policy, Sources, gains};
 
+pub struct InvalidBase {
+    pub error: ConfigError,
+    pub head_digests: Vec<String>,
+}
+
 pub(super) fn causes(base: &Config, head: &Config, today: Date) -> Vec<Cause> {
     let configs = [base, head];
     let modes = Switch::ALL.into_iter().filter_map(|switch| {
@@ -35,19 +40,19 @@ pub(super) fn causes(base: &Config, head: &Config, today: Date) -> Vec<Cause> {
     modes.chain(levels).chain(baseline(configs)).chain(waivers(configs, today)).collect()
 }
 
-/// The id takes the head's config, which is all that the reviewer can go by.
-pub fn base_config_invalid(
-    error: &ConfigError,
-    head_digests: impl Iterator<Item = String>,
-) -> Cause {
+/// What the head's config lowers is unknown, so this is the one cause, and its id takes that whole config.
+pub(super) fn base_config_invalid(invalid: &InvalidBase, against_defaults: Vec<Cause>) -> Cause {
+    let InvalidBase { error, head_digests } = invalid;
     let summary = Phrase::new("The base's config is invalid, so read the new one in full");
+    let weaker =
+        against_defaults.into_iter().map(|cause| cause.summary.words(", against the defaults"));
     Cause::new(
         &guard::BASE_CONFIG_INVALID,
         head_digests,
         summary,
         Location::base(&error.file, error.line),
     )
-    .detailing([Phrase::default().quote(&error.message)])
+    .detailing([Phrase::default().quote(&error.message)].into_iter().chain(weaker))
 }
 
 fn lowered<T: Ord + Copy>(

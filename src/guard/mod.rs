@@ -12,12 +12,13 @@ mod skill_spec;
 use jiff::civil::Date;
 use rustc_hash::FxHashSet;
 
-pub use gate::base_config_invalid;
+pub use gate::InvalidBase;
 pub use sight::governed_deletions;
 
 use crate::assets::AssetId;
 use crate::cause::{Cause, Location, Side};
 use crate::config::{Config, Setting};
+use crate::parallel;
 use crate::policy::Comparison;
 
 pub struct Evidence<'a> {
@@ -28,6 +29,7 @@ pub struct Evidence<'a> {
     pub moved_out_of_sight: Vec<(AssetId, String)>,
     /// Every revision whose rules apply.
     pub configs: &'a [&'a Config],
+    pub invalid_base: Option<&'a InvalidBase>,
     pub today: Date,
 }
 
@@ -46,10 +48,18 @@ pub fn causes(evidence: &Evidence<'_>) -> Vec<Cause> {
     causes.extend(escapes);
     causes.extend(sight::causes(evidence, &edited));
     causes.extend(roles::causes(comparison));
-    causes.extend(edited.iter().flat_map(|&edited| frontmatter::causes(comparison, edited)));
-    causes.extend(edited.iter().filter_map(|&edited| skill_spec::cause(comparison, edited)));
+    let in_frontmatter = parallel::map(&edited, |&edited| {
+        (frontmatter::causes(comparison, edited), skill_spec::cause(comparison, edited))
+    });
+    causes.extend(
+        in_frontmatter.into_iter().flat_map(|(causes, note)| causes.into_iter().chain(note)),
+    );
     causes.extend(boundary::causes(comparison));
-    causes.extend(gate::causes(comparison.base.config, comparison.head.config, evidence.today));
+    let weakened = gate::causes(comparison.base.config, comparison.head.config, evidence.today);
+    match evidence.invalid_base {
+        Some(invalid) => causes.push(gate::base_config_invalid(invalid, weakened)),
+        None => causes.extend(weakened),
+    }
     causes
 }
 

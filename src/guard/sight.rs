@@ -63,7 +63,6 @@ fn unread(evidence: &Evidence<'_>) -> Vec<Cause> {
         let (rule, words) = match () {
             _ if is_same || !is_touched => return None,
             _ if unread.is_host_file => (&guard::UNREADABLE, "Cannot be read: "),
-            _ if unread.is_media => return None,
             _ if lost.iter().any(|&id| base.policy(id).restricts_anything()) => {
                 (&guard::OUT_OF_SIGHT, "Out of sight: ")
             }
@@ -103,16 +102,19 @@ fn reason(reason: &UnreadReason) -> Phrase {
 
 fn not_text(comparison: &Comparison<'_>, id: AssetId) -> Option<Cause> {
     let asset = comparison.head.asset(id);
-    (asset.is_host_file && asset.frontmatter().flaw_kind() == Some(FlawKind::Binary)).then(|| {
-        let summary = Phrase::new("Cannot be read: the file is not UTF-8 text");
-        let cause = Cause::new(
-            &guard::UNREADABLE,
-            [&*asset.file, &asset.reading.digest],
-            summary,
-            Location::head(&asset.file, 1),
-        );
-        cause.affecting([comparison.head.reference(id)]).blinding().about_whole_file()
-    })
+    let rule = match asset.frontmatter().flaw_kind()? {
+        FlawKind::Binary if asset.is_host_file => &guard::UNREADABLE,
+        FlawKind::Binary if asset.is_markdown() => &guard::UNREAD_CONTENT,
+        _ => return None,
+    };
+    let summary = Phrase::new("Cannot be read: the file is not UTF-8 text");
+    let cause = Cause::new(
+        rule,
+        [&*asset.file, &asset.reading.digest],
+        summary,
+        Location::head(&asset.file, 1),
+    );
+    Some(cause.affecting([comparison.head.reference(id)]).blinding().about_whole_file())
 }
 
 /// A Skill that moves with its files is one cause.

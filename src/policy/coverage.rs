@@ -7,6 +7,9 @@ use url::{Host, Url};
 
 use crate::config::Property;
 
+/// Beyond this many pairs of bans, every removal counts.
+const MAX_COMPARISONS: usize = 1_000_000;
+
 struct Destination {
     host: String,
     /// Without trailing slashes.
@@ -70,7 +73,7 @@ pub(super) fn keep_unbanned(
     removed: &mut Vec<Arc<str>>,
     remaining: &[Arc<str>],
 ) {
-    if removed.is_empty() {
+    if removed.is_empty() || removed.len() * remaining.len() > MAX_COMPARISONS {
         return;
     }
     let is_command = property == Property::DisallowedCommands;

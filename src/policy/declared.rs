@@ -146,8 +146,12 @@ impl Declared {
                 self.profile.get_or_insert(Listed::trimmed(&name, entry.line));
             }
             Key::FloatingDependencies => {
-                let allowed = list()?;
-                self.floating.get_or_insert_default().extend(allowed);
+                let (allowed, unfit): (Vec<_>, Vec<_>) =
+                    list()?.into_iter().partition(|entry| is_floating(&entry.text));
+                if unfit.is_empty() || !allowed.is_empty() {
+                    self.floating.get_or_insert_default().extend(allowed);
+                }
+                return unfit.is_empty().then_some(());
             }
             Key::Property(property) => {
                 let value = if property.is_flag() {
@@ -239,10 +243,31 @@ fn flag(node: &Node, is_skill: bool) -> Option<bool> {
     if is_skill {
         return node.as_str()?.parse().ok();
     }
-    match text::trim(&node.scalar_text()?).to_lowercase().as_str() {
+    match node.scalar_text()?.to_lowercase().as_str() {
         "true" | "yes" | "allowed" | "allow" | "1" => Some(true),
         "false" | "no" | "denied" | "deny" | "0" => Some(false),
         _ => None,
+    }
+}
+
+/// An `npm:` or `pypi:` package whose selector is not one exact version.
+fn is_floating(entry: &str) -> bool {
+    match entry.split_once(':') {
+        Some(("npm", package)) if !package.is_empty() => {
+            package.rsplit_once('@').is_none_or(|(_, selector)| {
+                let release = selector
+                    .trim_start_matches(['v', '='])
+                    .split(['-', '+'])
+                    .next()
+                    .unwrap_or_default();
+                release.split('.').count() != 3
+                    || release.split('.').any(|number| number.parse::<u64>().is_err())
+            })
+        }
+        Some(("pypi", package)) if !package.is_empty() => {
+            !package.contains("==") || package.contains(['*', ','])
+        }
+        _ => false,
     }
 }
 

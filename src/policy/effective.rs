@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Declared, Key, Values};
 use crate::cause::hex;
-use crate::config::{Layer, Listed, Profile, Property, Security};
+use crate::config::{Layer, Listed, MAX_CHAIN, Profile, Property, Security};
 
 /// What an asset can inherit from.
 #[derive(Clone, Copy)]
@@ -93,8 +93,8 @@ impl<'a> Sources<'a> {
                 Some((swapped, profile)) if swapped == &*name.text => profile,
                 _ => self.security.profiles.get(&name.text),
             }?;
-            // Only a loop makes a chain longer than all the profiles together.
-            if chain.len() > self.security.profiles.len() {
+            // Only a loop makes a chain this long, even with one profile swapped.
+            if chain.len() > 2 * MAX_CHAIN {
                 return None;
             }
             chain.push(profile);

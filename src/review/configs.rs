@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 
-use crate::cause::{Cause, Switch};
+use crate::cause::Switch;
 use crate::config::{Boundary, Config, ConfigFiles, Mode};
 use crate::git::{Endpoint, Repo, Revisions};
-use crate::guard;
+use crate::guard::InvalidBase;
 
 static DEFAULT_BOUNDARY: LazyLock<Boundary> = LazyLock::new(Boundary::default);
 
@@ -15,7 +15,7 @@ pub(super) struct Configs {
     pub(super) base: Config,
     pub(super) head: Config,
     tip: Option<Config>,
-    pub(super) base_invalid: Option<Cause>,
+    pub(super) base_invalid: Option<InvalidBase>,
 }
 
 impl Configs {
@@ -36,7 +36,7 @@ impl Configs {
                 // The head's policy stands in, so that assets still compare. Its modes and waivers do not.
                 Err(error) => (
                     head.with_default_rules(),
-                    Some(guard::base_config_invalid(&error, head_files.digests())),
+                    Some(InvalidBase { error, head_digests: head_files.digests().collect() }),
                 ),
             };
         let tip = revisions

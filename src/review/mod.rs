@@ -61,11 +61,12 @@ pub fn review(repo: &mut Repo, request: &Request) -> Result<Report> {
             &changes,
         )?,
         configs: &configs.all(),
+        invalid_base: configs.base_invalid.as_ref(),
         today: request.today,
     };
     let mut causes = policy::causes(&comparison);
     causes.extend(guard::causes(&evidence));
-    causes.extend(configs.base_invalid.clone());
+
     let mut causes = verdict::settle(causes, &configs, request);
     excerpt::quote_lines(&mut causes, views)?;
 

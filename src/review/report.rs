@@ -144,3 +144,21 @@ impl From<Level> for Status {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn published_schema_is_current() -> anyhow::Result<()> {
+        let generator =
+            schemars::generate::SchemaSettings::default().for_serialize().into_generator();
+        let schema =
+            serde_json::to_string_pretty(&generator.into_root_schema_for::<super::Report>())?
+                + "\n";
+        let file = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/report.schema.json");
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            std::fs::write(file, &schema)?;
+        }
+        assert_eq!(std::fs::read_to_string(file)?, schema, "run `UPDATE_DOCS=1 cargo test`");
+        Ok(())
+    }
+}

@@ -1,0 +1,228 @@
+//! Times whole processes side by side: policygate, git, and any peer.
+//!
+//!     cargo bench -- [--sizes 100,1000] [--peer 'renma ci-report . --from {base} --to {head}']
+
+#![allow(clippy::unwrap_used, clippy::print_stdout)]
+
+#[path = "../tests/gate/repo.rs"]
+mod repo;
+
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use clap::Parser;
+use repo::{Files, Repo, files, isolated};
+use wait4::Wait4;
+
+const MIN_ROUNDS: usize = 9;
+const TIME_FOR_ROUNDS: Duration = Duration::from_secs(2);
+
+#[derive(Parser)]
+struct Options {
+    /// How many Skills each repository has
+    #[arg(long, value_delimiter = ',', default_value = "100,1000,10000")]
+    sizes: Vec<usize>,
+    /// A shell command, run once for each change with {base} and {head} filled in; may be repeated
+    #[arg(long)]
+    peer: Vec<String>,
+    /// Run this command and print its peak memory in MB
+    #[arg(last = true, hide = true)]
+    peak_of: Vec<String>,
+    /// Passed by cargo
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+struct Change {
+    name: &'static str,
+    branch: &'static str,
+    files: Files,
+    exit_code: i32,
+    /// The git command that it is held against.
+    yardstick: &'static [&'static str],
+}
+
+struct Run {
+    time: Duration,
+    exit_code: Option<i32>,
+}
+
+fn main() {
+    let options = Options::parse();
+    if let [program, arguments @ ..] = &options.peak_of[..] {
+        let usage = Command::new(program)
+            .args(arguments)
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap()
+            .wait4()
+            .unwrap();
+        return print!("{}", usage.rusage.maxrss >> 20);
+    }
+    println!(
+        "| Skills | Change | Format | policygate | Peak memory | Against | Its time | Ratio |\n|--:|---|---|--:|--:|---|--:|--:|"
+    );
+    for &size in &options.sizes {
+        let repo = Repo::init(&[]);
+        repo.commit("base", None, &repository(size));
+        let changes = changes(size);
+        changes.iter().for_each(|change| repo.commit(change.branch, Some("base"), &change.files));
+        // Packed as a clone would be.
+        repo.git(&["repack", "-adfq"]);
+        changes.iter().for_each(|change| measure(&repo, size, change, &options.peer));
+    }
+}
+
+fn measure(repo: &Repo, size: usize, change: &Change, peers: &[String]) {
+    let range = format!("base..{}", change.branch);
+    let formats = ["text", "markdown", "json"];
+    let mut commands = vec![[&["git"], change.yardstick].concat()];
+    commands.extend(
+        formats.map(|format| {
+            vec![env!("CARGO_BIN_EXE_policygate"), "diff", &range, "--format", format]
+        }),
+    );
+    // Rounds interleave the commands, so that a noisy moment slows them all.
+    let mut runs: Vec<Vec<Run>> = commands.iter().map(|_| Vec::new()).collect();
+    let start = Instant::now();
+    while runs[0].len() < MIN_ROUNDS || start.elapsed() < TIME_FOR_ROUNDS {
+        commands.iter().zip(&mut runs).for_each(|(command, runs)| runs.push(run(repo, command)));
+    }
+    let medians: Vec<Run> = runs.into_iter().map(median).collect();
+    let row = |ours: usize, against: &str, theirs: &Run| {
+        assert_eq!(
+            medians[ours].exit_code,
+            Some(change.exit_code),
+            "wrong verdict on {}",
+            change.name
+        );
+        let [a, b] = [&medians[ours], theirs].map(|run| run.time.as_secs_f64() * 1000.0);
+        let (name, format, peak) =
+            (change.name, formats[ours - 1], peak_megabytes(repo, &commands[ours]));
+        println!(
+            "| {size} | {name} | {format} | {a:.1} ms | {peak} MB | `{against}` | {b:.1} ms | {:.4} |",
+            a / b
+        );
+    };
+    (1..commands.len()).for_each(|ours| row(ours, &commands[0][..3].join(" "), &medians[0]));
+    for peer in peers {
+        let theirs = run(
+            repo,
+            &["sh", "-c", &peer.replace("{base}", "base").replace("{head}", change.branch)],
+        );
+        row(2, &format!("{peer} (exit {})", theirs.exit_code.unwrap_or(-1)), &theirs);
+    }
+}
+
+fn run(repo: &Repo, command: &[&str]) -> Run {
+    let start = Instant::now();
+    let status = isolated(command[0], repo.path())
+        .args(&command[1..])
+        .stdout(Stdio::null())
+        .status()
+        .unwrap();
+    Run { time: start.elapsed(), exit_code: status.code() }
+}
+
+/// A child's peak starts at its parent's, so a fresh copy of this program, which holds no repository, starts it.
+fn peak_megabytes(repo: &Repo, command: &[&str]) -> String {
+    let output = isolated(std::env::current_exe().unwrap(), repo.path())
+        .arg("--")
+        .args(command)
+        .output()
+        .unwrap();
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn median(mut runs: Vec<Run>) -> Run {
+    runs.sort_by_key(|run| run.time);
+    runs.swap_remove(runs.len() / 2)
+}
+
+fn changes(size: usize) -> [Change; 3] {
+    let relaxed = size / 2 + 1;
+    let (path, text) = skill(relaxed, true);
+    [
+        Change {
+            name: "One Skill relaxed",
+            branch: "skill",
+            files: files([(path, text)]),
+            exit_code: 1,
+            yardstick: &["diff", "--raw", "base", "skill"],
+        },
+        Change {
+            name: "Unrelated file",
+            branch: "source",
+            files: files([("src/main.c", "int main() { return 1; }\n")]),
+            exit_code: 0,
+            yardstick: &["ls-tree", "-r", "source"],
+        },
+        Change {
+            name: "Profile relaxed",
+            branch: "profile",
+            files: files([config(true)]),
+            exit_code: 1,
+            yardstick: &["grep", "-c", "network", "profile"],
+        },
+    ]
+}
+
+fn repository(size: usize) -> Files {
+    let skills = (0..size).flat_map(|number| {
+        let mut random = fastrand::Rng::with_seed(!(number as u64));
+        let reference = (
+            format!("skills/task-{number}/references/guide.md"),
+            format!("# Guide\n\n{}", prose(&mut random, 1500)),
+        );
+        let script = (
+            format!("skills/task-{number}/scripts/run.sh"),
+            format!("#!/bin/sh\nset -eu\necho 'task {number}'\n"),
+        );
+        [skill(number, false), reference, script]
+    });
+    files(
+        skills.chain([
+            config(false),
+            ("src/main.c".to_owned(), "int main() { return 0; }\n".to_owned()),
+        ]),
+    )
+}
+
+fn config(network: bool) -> (String, String) {
+    let text = format!(
+        "{{\n  \"security\": {{\n    \"profiles\": {{\n      \"local\": {{ \"network_allowed\": {network}, \"secrets_allowed\": false }}\n    }}\n  }}\n}}\n"
+    );
+    ("renma.config.jsonc".to_owned(), text)
+}
+
+/// About 4 KB. Every fourth selects the profile.
+fn skill(number: usize, secrets: bool) -> (String, String) {
+    let mut random = fastrand::Rng::with_seed(number as u64);
+    let network = if number.is_multiple_of(4) {
+        "renma.security-profile: local"
+    } else {
+        "renma.network-allowed: \"false\""
+    };
+    let text = format!(
+        "---\nname: task-{number}\ndescription: Does task {number}. Use when that task comes up.\nmetadata:\n  renma.id: skill.task-{number}\n  \
+         {network}\n  renma.secrets-allowed: \"{secrets}\"\n  renma.allowed-data: '[\"repo-local-files\"]'\n---\n# Task {number}\n\n\
+         Read [the guide](references/guide.md), then run `scripts/run.sh`.\n\n{}",
+        prose(&mut random, 3700)
+    );
+    (format!("skills/task-{number}/SKILL.md"), text)
+}
+
+fn prose(random: &mut fastrand::Rng, bytes: usize) -> String {
+    const WORDS: &str = "the a each every check review list compare note record open close summary entry table column row total result input \
+        output step before after then and or with without for from into over under first last next small large new old draft final report \
+        section heading example value name date owner reason order group sort merge split count mark keep move write read explain confirm";
+    let words: Vec<&str> = WORDS.split_whitespace().collect();
+    let mut text = String::new();
+    while text.len() < bytes {
+        let sentence: Vec<&str> =
+            (0..random.usize(6..16)).map(|_| words[random.usize(..words.len())]).collect();
+        text +=
+            &format!("{}.{}", sentence.join(" "), if random.u8(..4) == 0 { "\n\n" } else { "\n" });
+    }
+    text
+}

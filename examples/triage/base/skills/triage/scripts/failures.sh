@@ -1,0 +1,2 @@
+#!/bin/sh
+grep FAILED "$1"

@@ -1,0 +1,51 @@
+//! The docs say what the code does. `UPDATE_DOCS=1 cargo test` rewrites the generated ones.
+
+use std::path::Path;
+
+use policygate::cause::{Gate, Rule};
+
+use crate::repo::isolated;
+use crate::run::finish;
+
+fn project() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+#[test]
+fn rule_page_is_current() {
+    let mut page = "# Rules\n\nGenerated from `src/cause/rule/`. The mode caps the level; see [Configuration](configuration.md).\n".to_owned();
+    for (gate, heading) in [(Gate::Policy, "Policy gate"), (Gate::Guard, "Guard gate")] {
+        page += &format!(
+            "\n## {heading}\n\n| Rule | Level | Mode | Waivable | Meaning | Remedy |\n|---|---|---|---|---|---|\n"
+        );
+        for rule in Rule::all().filter(|rule| rule.gate == gate) {
+            let mode = rule.switch.map_or("–".to_owned(), |switch| format!("`{}`", switch.key()));
+            let waivable = if rule.adjustable { "yes" } else { "no" };
+            page += &format!(
+                "| `{}` | {} | {mode} | {waivable} | {} | {} |\n",
+                rule.id,
+                rule.level.as_str(),
+                rule.explanation,
+                rule.remedy
+            );
+        }
+    }
+    let file = project().join("docs/rules.md");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(&file, &page).unwrap();
+    }
+    assert_eq!(std::fs::read_to_string(file).unwrap(), page);
+}
+
+#[test]
+fn readme_shows_what_the_example_prints() {
+    let mut example = isolated(project().join("examples/triage/run"), project());
+    let outcome = finish(example.env("POLICYGATE", assert_cmd::cargo::cargo_bin!("policygate")));
+    assert_eq!(outcome.code, 0, "{}", outcome.stderr);
+    assert!(outcome.stdout.contains("3 relaxations"));
+    assert!(
+        std::fs::read_to_string(project().join("README.md")).unwrap().contains(&outcome.stdout),
+        "{}",
+        outcome.stdout
+    );
+}

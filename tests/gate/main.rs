@@ -1,0 +1,15 @@
+//! Tests of the real binary on real git repositories.
+
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod bad_input;
+mod ci_report;
+mod docs;
+mod generate;
+mod properties;
+mod repo;
+mod reports;
+mod repositories;
+mod run;
+mod scenarios;
+mod yaml;
