@@ -125,7 +125,7 @@ impl Focus {
         (!self.whole).then(|| self.children.keys().map(|name| &**name))
     }
 
-    pub fn is_whole(&self) -> bool {
+    pub(super) fn is_whole(&self) -> bool {
         self.whole
     }
 }

@@ -15,8 +15,6 @@ use crate::syntax::text;
 /// Base and head indexes of primary assets. An asset is in two pairs if it kept its path while its id moved.
 pub struct Pairing {
     pub pairs: Vec<(AssetId, AssetId)>,
-    /// An id joined two paths that nothing else joins, so it matters whether an unread asset has that id too.
-    pub rests_on_ids: bool,
     /// Pairs that a link made by pointing at another, unchanged file, each with that link.
     pub relinked: FxHashMap<(AssetId, AssetId), Arc<str>>,
 }
@@ -31,27 +29,49 @@ struct Matcher<'a> {
 }
 
 impl Pairing {
-    pub fn new(views: [View<'_>; 2], [base, head]: &[Catalog; 2]) -> Result<Self> {
-        let id = |asset: &Asset| Some(asset.reference().id);
-        let mut moved = unique_matches(base.primaries(), head.primaries(), id);
-        moved.retain(|&(from, to)| base.assets[from].path != head.assets[to].path);
-        let pair = |by_id: &[(AssetId, AssetId)]| {
-            let (base_paired, head_paired) =
-                (vec![false; base.assets.len()], vec![false; head.assets.len()]);
-            Matcher { views, base, head, pairs: Vec::new(), base_paired, head_paired }.run(by_id)
-        };
-        let pairs = pair(&moved)?;
-        let rests_on_ids = !moved.is_empty() && pairs != pair(&[])?;
-        Ok(Self { pairs, rests_on_ids, relinked: relinked(base, head) })
+    /// For catalogs that hold every asset.
+    pub fn of_everything(views: [View<'_>; 2], catalogs: &[Catalog; 2]) -> Result<Self> {
+        Self::new(views, catalogs, &moved_ids(catalogs))
     }
+
+    /// `None` if an id joins two paths that nothing else joins, since an unread asset may have that id too.
+    pub fn of_part(views: [View<'_>; 2], catalogs: &[Catalog; 2]) -> Result<Option<Self>> {
+        let moved = moved_ids(catalogs);
+        let pairing = Self::new(views, catalogs, &[])?;
+        let is_settled = moved.iter().all(|pair| pairing.pairs.binary_search(pair).is_ok());
+        Ok(is_settled.then_some(pairing))
+    }
+
+    fn new(
+        views: [View<'_>; 2],
+        [base, head]: &[Catalog; 2],
+        by_id: &[(AssetId, AssetId)],
+    ) -> Result<Self> {
+        let (base_paired, head_paired) =
+            (vec![false; base.assets.len()], vec![false; head.assets.len()]);
+        let pairs = Matcher { views, base, head, pairs: Vec::new(), base_paired, head_paired }
+            .run(by_id)?;
+        Ok(Self { pairs, relinked: relinked(base, head) })
+    }
+}
+
+fn moved_ids([base, head]: &[Catalog; 2]) -> Vec<(AssetId, AssetId)> {
+    let mut moved =
+        unique_matches(base.primaries(), head.primaries(), |asset| Some(asset.reference().id));
+    moved.retain(|&(from, to)| base.assets[from].path != head.assets[to].path);
+    moved
 }
 
 impl Matcher<'_> {
     fn run(mut self, by_id: &[(AssetId, AssetId)]) -> Result<Vec<(AssetId, AssetId)>> {
-        self.add(by_id.to_vec());
         self.add(self.by_path());
         let is_skill = |asset: &Asset| asset.kind == Kind::Skill;
-        self.add(unique_matches(self.base_left(is_skill), self.head_left(is_skill), skill_name));
+        // Names are counted before ids take any Skill, so that ids which agree with the rest change nothing.
+        let mut by_name =
+            unique_matches(self.base_left(is_skill), self.head_left(is_skill), skill_name);
+        self.add(by_id.to_vec());
+        by_name.retain(|&(from, to)| !self.base_paired[from] && !self.head_paired[to]);
+        self.add(by_name);
         self.add(self.by_content(is_skill)?);
         self.add(self.following_their_skills());
         self.add(self.by_content(|_| true)?);

@@ -52,15 +52,22 @@ pub(super) fn index(repo: &mut Repo) -> Result<ObjectId> {
 pub(super) fn working_tree(repo: &mut Repo) -> Result<ObjectId> {
     let index = repo.git.index_or_empty().context("cannot read the index")?;
     let (top, hash) = (repo.git.workdir().unwrap_or(Path::new("")), repo.objects.hash);
-    let untracked = untracked(&repo.git, index.clone())?;
-    let tracked = index.entries().iter().map(|entry| (entry.path(&index), Some(entry)));
-    let paths: Vec<_> =
-        tracked.chain(untracked.iter().map(|path| (path.as_bstr(), None))).collect();
-    let leaves = parallel::try_map(&paths, |&(path, entry)| {
-        on_disk(top, path, entry.map(|entry| (&**index, entry)), hash)
+    let read = |path, entry| {
+        on_disk(top, path, entry, hash)
             .with_context(|| format!("cannot read {path} in the working tree"))
-    })?;
-    let mut leaves: Vec<Leaf<'_>> = leaves.into_iter().flatten().collect();
+    };
+    let shared = repo.git.clone().into_sync();
+    let (untracked, tracked) = rayon::join(
+        || untracked(&shared.to_thread_local(), &index),
+        || {
+            parallel::try_map(index.entries(), |entry| {
+                read(entry.path(&index), Some((&**index, entry)))
+            })
+        },
+    );
+    let untracked = untracked?;
+    let untracked = parallel::try_map(&untracked, |path| read(path.as_bstr(), None))?;
+    let mut leaves: Vec<Leaf<'_>> = tracked?.into_iter().chain(untracked).flatten().collect();
     leaves.sort_by_key(|leaf| leaf.path);
     leaves.dedup_by_key(|leaf| leaf.path);
     // A link that replaced a tracked folder makes the folder's files seem to exist still.
@@ -78,11 +85,11 @@ pub(super) fn working_tree(repo: &mut Repo) -> Result<ObjectId> {
     store(&mut repo.objects, &mut leaves, 0, 0)
 }
 
-fn untracked(git: &gix::Repository, index: gix::worktree::Index) -> Result<Vec<BString>> {
+fn untracked(git: &gix::Repository, index: &gix::index::State) -> Result<Vec<BString>> {
     use gix::dir::entry::{Kind, Status};
     let options = git.dirwalk_options()?.emit_untracked(gix::dir::walk::EmissionMode::Matching);
     let mut found = gix::dir::walk::delegate::Collect::default();
-    git.dirwalk(&index, [":/"], &Default::default(), options, &mut found)
+    git.dirwalk(index, [":/"], &Default::default(), options, &mut found)
         .context("cannot list the working tree")?;
     let entries = found.unorded_entries.into_iter().map(|(entry, _)| entry);
     let is_file = |kind| matches!(kind, Some(Kind::File | Kind::Symlink));

@@ -59,12 +59,12 @@ fn flaw(before: Option<&Asset>, asset: &Asset) -> Option<Cause> {
 }
 
 fn misspelt_keys(before: Option<&Asset>, asset: &Asset) -> Option<Cause> {
-    let mut suspects = suspect_keys(asset);
-    if let Some(before) = before.filter(|_| !suspects.is_empty()) {
-        let known: BTreeSet<&String> =
-            suspect_keys(before).into_iter().map(|(old, _)| &old.key).collect();
-        suspects.retain(|(entry, _)| !known.contains(&entry.key));
-    }
+    let known: BTreeSet<&String> =
+        before.into_iter().flat_map(keys_without_effect).map(|old| &old.key).collect();
+    let new = keys_without_effect(asset).filter(|entry| !known.contains(&entry.key));
+    let suspects: Vec<_> = new
+        .filter_map(|entry| Some((entry, resembled_key(&entry.key, asset.kind == Kind::Skill)?)))
+        .collect();
     let location = Location::head(&asset.file, suspects.first()?.0.line);
     let keys = || suspects.iter().map(|(entry, _)| entry.key.as_str());
     let summary = Phrase::new("Misspelt or misplaced, so without effect: ").quote_all(keys());
@@ -76,39 +76,35 @@ fn misspelt_keys(before: Option<&Asset>, asset: &Asset) -> Option<Cause> {
     Some(Cause::new(&guard::MISSPELT_KEY, identity, summary, location).detailing([suggestion]))
 }
 
-/// Keys that are not policy keys where they stand but resemble one, each with the key that it resembles.
-fn suspect_keys(asset: &Asset) -> Vec<(&Entry, &'static str)> {
+/// Keys that are not policy keys where they stand, in the places where one might be put by mistake.
+fn keys_without_effect(asset: &Asset) -> impl Iterator<Item = &Entry> {
     let (frontmatter, is_skill) = (asset.frontmatter(), asset.kind == Kind::Skill);
-    let top = frontmatter.entries.iter().map(|entry| (entry, !is_skill));
-    let outer = top.chain(frontmatter.metadata().map(|entry| (entry, is_skill)));
+    let top = frontmatter.entries.iter().map(move |entry| (entry, !is_skill));
+    let outer = top.chain(frontmatter.metadata().map(move |entry| (entry, is_skill)));
     let nested = frontmatter
         .entries
         .iter()
         .chain(frontmatter.metadata())
         .filter(|entry| entry.key == "renma");
-    let nested =
-        nested.filter_map(|entry| entry.node.as_map()).flatten().map(|entry| (entry, false));
-    let suspect = |entry: &Entry| {
-        let unprefixed = entry
-            .key
-            .get(..5)
-            .filter(|start| start.eq_ignore_ascii_case("renma"))
-            .map(|_| &entry.key[5..]);
-        let least =
-            if unprefixed.is_some() { LIKENESS_WITH_PREFIX } else { LIKENESS_WITHOUT_PREFIX };
-        let meant = text::closest(
-            unprefixed.unwrap_or(&entry.key),
-            Key::spellings(false).map(|(_, spelling)| spelling),
-            least,
-        )?;
-        Key::spellings(is_skill)
-            .find(|(key, _)| Some(*key) == Key::find(meant, false))
-            .map(|(_, spelling)| spelling)
-    };
-    let ineffective = outer
+    let nested = nested.filter_map(|entry| entry.node.as_map()).flatten();
+    outer
+        .filter(move |(entry, is_read)| !is_read || Key::find(&entry.key, is_skill).is_none())
+        .map(|(entry, _)| entry)
         .chain(nested)
-        .filter(|(entry, is_read)| !is_read || Key::find(&entry.key, is_skill).is_none());
-    ineffective.filter_map(|(entry, _)| Some((entry, suspect(entry)?))).collect()
+}
+
+fn resembled_key(key: &str, is_skill: bool) -> Option<&'static str> {
+    let unprefixed =
+        key.get(..5).filter(|start| start.eq_ignore_ascii_case("renma")).map(|_| &key[5..]);
+    let least = if unprefixed.is_some() { LIKENESS_WITH_PREFIX } else { LIKENESS_WITHOUT_PREFIX };
+    let meant = text::closest(
+        unprefixed.unwrap_or(key),
+        Key::spellings(false).map(|(_, spelling)| spelling),
+        least,
+    )?;
+    Key::spellings(is_skill)
+        .find(|(key, _)| Some(*key) == Key::find(meant, false))
+        .map(|(_, spelling)| spelling)
 }
 
 fn floating_dependencies(

@@ -108,7 +108,7 @@ fn read_assets(
     everything: bool,
 ) -> Result<([Catalog; 2], Pairing)> {
     let read = |focus: &Focus| Catalog::read_both(base, head, focus);
-    let pair = |catalogs| Pairing::new(views, &catalogs).map(|pairing| (catalogs, pairing));
+
     if !everything {
         let are_skills = |catalog: &Catalog| {
             let real = |change: &Change| {
@@ -123,12 +123,13 @@ fn read_assets(
             Some(catalogs) => catalogs,
             None => read(&Focus::on(changes).with_links(base.snapshot, head.snapshot, changes)?)?,
         };
-        let (catalogs, pairing) = pair(catalogs)?;
-        if !pairing.rests_on_ids {
+        if let Some(pairing) = Pairing::of_part(views, &catalogs)? {
             return Ok((catalogs, pairing));
         }
     }
-    pair(read(&Focus::everything())?)
+    let catalogs = read(&Focus::everything())?;
+    let pairing = Pairing::of_everything(views, &catalogs)?;
+    Ok((catalogs, pairing))
 }
 
 fn notes(revisions: &Revisions, request: &Request, report: &Report) -> Vec<Phrase> {

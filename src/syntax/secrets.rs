@@ -25,6 +25,9 @@ const SECRET_NAME_ENDINGS: [&str; 6] = ["token", "key", "secret", "password", "s
 /// Masks a URL's user and password, secret query parameters, and tokens with a well-known prefix. Never a host.
 pub fn mask(text: &str) -> Cow<'_, str> {
     let bytes = text.as_bytes();
+    if !may_hold_a_secret(bytes) {
+        return text.into();
+    }
     let mut masked = String::new();
     let (mut copied, mut at) = (0, 0);
     while at < bytes.len() {
@@ -43,6 +46,13 @@ pub fn mask(text: &str) -> Cow<'_, str> {
         }
     }
     if copied == 0 { text.into() } else { (masked + &text[copied..]).into() }
+}
+
+/// A JSON report passes every string through `mask`, and nearly all end here.
+fn may_hold_a_secret(bytes: &[u8]) -> bool {
+    memchr::memchr2(b'@', b'=', bytes).is_some()
+        || (bytes.len() > TOKEN_RUN
+            && bytes.split(|byte| !byte.is_ascii_alphanumeric()).any(|run| run.len() >= TOKEN_RUN))
 }
 
 /// Where the credentials start, in the text before an `@`.
