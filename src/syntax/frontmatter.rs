@@ -32,7 +32,7 @@ pub struct Flaw {
 pub enum FlawKind {
     /// Unclosed, not YAML, not a mapping, or (in a Skill) a repeated key.
     Malformed,
-    /// Looks like frontmatter to a person, but the opener is misplaced or padded.
+    /// Looks like frontmatter to a person, but the opener is not alone on the first line.
     NearMiss,
     /// The opener holds invisible characters.
     Corrupted,
@@ -61,7 +61,11 @@ impl Frontmatter {
         if opens(first) {
             return Self::parse_opened(rest, envelope);
         }
-        let (kind, message) = if opens(&without_invisible(first)) {
+        if first.split_once('\r').is_some_and(|(opener, _)| opens(opener)) {
+ let entries = Self::parse(&text.replace('\r', "\n"), envelope).entries;
+ return Self::flawed(entries, FlawKind::NearMiss, 1, "its lines end in a carriage return alone");
+ }
+ let (kind, message) = if opens(&without_invisible(first)) {
             (FlawKind::Corrupted, "the opening --- holds an invisible character")
         } else if trim(text[start..].lines().next().unwrap_or_default()) != DELIMITER {
             return Self::default();
