@@ -19,6 +19,7 @@ use crate::syntax::Line;
 /// One edit, with everything that it reaches.
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
 pub struct Cause {
     pub id: CauseId,
     pub gate: Gate,
@@ -34,6 +35,8 @@ pub struct Cause {
     pub edit: Edit,
     pub affected: Vec<AssetRef>,
     pub accepted: bool,
+    /// Who accepted it on the pull request.
+    pub accepted_by: Option<String>,
     /// The reason of the waiver that made this cause a note.
     pub waiver: Option<String>,
     /// The same key on the other side, if it is there.
@@ -112,6 +115,7 @@ impl Cause {
             edit: Edit::default(),
             affected: Vec::new(),
             accepted: false,
+            accepted_by: None,
             waiver: None,
             counterpart: None,
             switch: rule.switch,
@@ -142,6 +146,11 @@ impl Cause {
 
     pub fn about_whole_file(self) -> Self {
         Self { is_about_whole_file: true, ..self }
+    }
+
+    /// Where a forge should mark it: in the head, if the edit left a line there.
+    pub fn nearest_location(&self) -> &Location {
+        self.counterpart.as_ref().filter(|other| other.side == Side::Head).unwrap_or(&self.location)
     }
 
     /// Whether it holds the merge or warns, as opposed to being a note or accepted.

@@ -7,9 +7,10 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use super::Shared;
-use super::gate::{GateArguments, Target};
+use super::gate::GateArguments;
 use super::output::Format;
-use crate::git::{Range, path};
+use crate::git::{Range, Repo, path};
+use crate::review::review;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -36,7 +37,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments, shared: &Shared) -> Result<ExitCode> {
-    let start = std::env::current_dir()?.join(shared.folder.as_deref().unwrap_or(Path::new(".")));
+    let start = std::env::current_dir()?.join(shared.folder());
     let folder = normalized(&start.join(&arguments.path));
     let config = arguments
         .config
@@ -44,11 +45,8 @@ pub(super) fn run(arguments: Arguments, shared: &Shared) -> Result<ExitCode> {
         .transpose()?;
     let range = Range::Between(arguments.from, arguments.to);
     let format = if arguments.json { Format::Json } else { arguments.format };
-    arguments.gate.run(
-        Target { folder: &folder, is_root: true, config, range },
-        format,
-        shared.color,
-    )
+    let report = review(&mut Repo::open(&folder)?, range, &arguments.gate.request(true, config))?;
+    arguments.gate.finish(&report, format, shared.color)
 }
 
 fn config_inside(root: &Path, file: &Path) -> Result<String> {

@@ -1,15 +1,15 @@
 //! `policygate diff`.
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::Args;
 
 use super::Shared;
-use super::gate::{GateArguments, Target};
+use super::gate::GateArguments;
 use super::output::Format;
-use crate::git::Range;
+use crate::git::{Range, Repo};
+use crate::review::review;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -40,7 +40,10 @@ pub(super) fn run(arguments: Arguments, shared: &Shared) -> Result<ExitCode> {
         }
         (_, None, true) => bail!("--staged takes one revision, not a range"),
     };
-    let folder = shared.folder.as_deref().unwrap_or(Path::new("."));
-    let target = Target { folder, is_root: shared.folder.is_some(), config: None, range };
-    arguments.gate.run(target, arguments.format, shared.color)
+    let report = review(
+        &mut Repo::open(shared.folder())?,
+        range,
+        &arguments.gate.request(shared.folder.is_some(), None),
+    )?;
+    arguments.gate.finish(&report, arguments.format, shared.color)
 }

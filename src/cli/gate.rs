@@ -1,6 +1,6 @@
-//! The flags and the run that `diff` and `ci-report` share.
+//! The flags that `diff`, `ci-report` and `ci` share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -9,9 +9,8 @@ use jiff::civil::Date;
 
 use super::FAILED;
 use super::output::{Format, Output, Printer};
-use crate::cause::CauseId;
-use crate::git::{Range, Repo};
-use crate::review::{Request, Status, review};
+use crate::cause::{CauseId, Level};
+use crate::review::{Report, Request};
 
 #[derive(Args)]
 pub(super) struct GateArguments {
@@ -41,44 +40,42 @@ enum Threshold {
     Warn,
 }
 
-/// What to compare, and where.
-pub(super) struct Target<'a> {
-    pub(super) folder: &'a Path,
-    pub(super) is_root: bool,
-    pub(super) config: Option<String>,
-    pub(super) range: Range,
-}
-
 impl GateArguments {
-    pub(super) fn run(
-        self,
-        target: Target<'_>,
-        format: Format,
-        color: ColorChoice,
-    ) -> Result<ExitCode> {
-        let read = |file: &PathBuf| {
-            std::fs::read_to_string(file)
-                .with_context(|| format!("cannot read the template {}", file.display()))
-        };
-        let template = self.template.as_ref().map(read).transpose()?;
-        let request = Request {
-            range: target.range,
-            root_is_given: target.is_root,
-            config: target.config,
-            accepted: self.accept,
+    pub(super) fn request(&self, root_is_given: bool, config: Option<String>) -> Request {
+        Request {
+            root_is_given,
+            config,
+            accepted: self.accept.clone(),
+            threshold: match self.fail_on_status {
+                Threshold::Fail => Level::Fail,
+                Threshold::Warn => Level::Warn,
+            },
             today: self.today.unwrap_or_else(|| {
                 jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()
             }),
             read_all: self.read_all,
+        }
+    }
+
+    pub(super) fn template(&self) -> Result<Option<String>> {
+        let read = |file: &PathBuf| {
+            std::fs::read_to_string(file)
+                .with_context(|| format!("cannot read the template {}", file.display()))
         };
-        let report = review(&mut Repo::open(target.folder)?, &request)?;
-        let printer = Printer { report: &report, template: template.as_deref() };
+        self.template.as_ref().map(read).transpose()
+    }
+
+    /// Writes the report wherever it was asked for, and gives the exit status.
+    pub(super) fn finish(
+        &self,
+        report: &Report,
+        format: Format,
+        color: ColorChoice,
+    ) -> Result<ExitCode> {
+        let template = self.template()?;
+        let printer = Printer { report, template: template.as_deref() };
         self.output.iter().try_for_each(|output| printer.to_file(output))?;
         printer.to_stdout(format, color)?;
-        let threshold = match self.fail_on_status {
-            Threshold::Fail => Status::Fail,
-            Threshold::Warn => Status::Warn,
-        };
-        Ok(if report.status >= threshold { FAILED.into() } else { ExitCode::SUCCESS })
+        Ok(if report.holds_the_merge() { FAILED.into() } else { ExitCode::SUCCESS })
     }
 }

@@ -1,12 +1,13 @@
 //! Arguments and exit status.
 
+mod ci;
 mod ci_report;
 mod diff;
 mod gate;
 mod output;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, ColorChoice, Parser, Subcommand};
@@ -40,18 +41,27 @@ struct Shared {
     color: ColorChoice,
 }
 
+impl Shared {
+    fn folder(&self) -> &Path {
+        self.folder.as_deref().unwrap_or(Path::new("."))
+    }
+}
+
 #[derive(Subcommand)]
 enum Command {
     /// Compare two revisions, and fail if policy was relaxed
     Diff(diff::Arguments),
     /// The same gate, under Renma's command line
     CiReport(ci_report::Arguments),
+    /// The same gate inside GitHub Actions or GitLab CI: finds the range, comments, and honours acceptance
+    Ci(ci::Arguments),
 }
 
 pub fn main() -> ExitCode {
     let Cli { shared, command } = Cli::parse();
     let outcome = std::panic::catch_unwind(|| match command {
         Command::Diff(arguments) => diff::run(arguments, &shared),
+        Command::Ci(arguments) => ci::run(arguments, &shared),
         Command::CiReport(arguments) => ci_report::run(arguments, &shared),
     });
     match outcome {

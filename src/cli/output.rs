@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use clap::{ColorChoice, ValueEnum};
 
 use crate::render;
+use crate::render::markdown::Options;
 use crate::review::Report;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -17,6 +18,9 @@ pub(super) enum Format {
     Text,
     Markdown,
     Json,
+    Sarif,
+    /// GitLab Code Quality
+    Codequality,
 }
 
 #[derive(Clone)]
@@ -32,7 +36,7 @@ impl FromStr for Output {
         let parsed = text.split_once('=').and_then(|(format, file)| {
             Some(Self { format: Format::from_str(format, true).ok()?, file: file.into() })
         });
-        parsed.ok_or("expected text, markdown or json, then = and a file, as in json=report.json")
+        parsed.ok_or("expected text, markdown, json, sarif or codequality, then = and a file, as in json=report.json")
     }
 }
 
@@ -82,10 +86,18 @@ impl Printer<'_> {
                 render::text::write(self.report, &mut text)?;
                 out.write_all(&text.into_inner())?;
             }
-            Format::Markdown => {
-                out.write_all(render::markdown::render(self.report, self.template)?.as_bytes())?
-            }
+            Format::Markdown => out.write_all(
+                render::markdown::render(
+                    self.report,
+                    Options { template: self.template, accept_by_comment: false },
+                )?
+                .as_bytes(),
+            )?,
             Format::Json => render::json::write(self.report, &mut out)?,
+            Format::Sarif => render::json::write(&render::sarif::log(self.report), &mut out)?,
+            Format::Codequality => {
+                render::json::write(&render::code_quality::issues(self.report), &mut out)?
+            }
         }
         Ok(out.flush()?)
     }

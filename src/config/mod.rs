@@ -34,6 +34,8 @@ pub struct Config {
     pub waivers: Vec<Waiver>,
     /// The profile that no new asset may be looser than.
     pub baseline: Option<Setting<String>>,
+    /// Present where the author of a pull request may accept its causes.
+    pub self_acceptance: Option<Setting<()>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]

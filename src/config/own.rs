@@ -10,6 +10,7 @@ use crate::syntax::{text, toml};
 pub(super) fn read(config: &mut Config, file: &Arc<str>, text: &str) -> Parsed<()> {
     let root = toml::parse(text)?;
     for member in Field::root(&root).known_members(&[
+        "acceptance",
         "baseline_profile",
         "exclude",
         "gates",
@@ -17,6 +18,12 @@ pub(super) fn read(config: &mut Config, file: &Arc<str>, text: &str) -> Parsed<(
         "waivers",
     ])? {
         match member.key {
+            "acceptance" => {
+                for key in member.known_members(&["allow_self"])? {
+                    config.self_acceptance =
+                        key.boolean()?.then(|| Setting::at(file, key.line, ()));
+                }
+            }
             "baseline_profile" => {
                 let name = member.string()?;
                 if !config.security.profiles.contains_key(name) {

@@ -13,7 +13,7 @@ mod worktree;
 pub use changes::{Change, changes};
 pub use gix::ObjectId;
 pub use links::links;
-pub use range::{Endpoint, Range, Revisions};
+pub use range::{Endpoint, Named, Range, Revisions};
 pub use repo::Repo;
 pub use snapshot::{Snapshot, Target};
 pub use tree::{Item, ItemKind, Tree};

@@ -19,7 +19,12 @@ pub enum Range {
     WorkingTree(Option<String>),
     /// From a revision, or else from `HEAD`.
     Staged(Option<String>),
+    /// Commits that a forge has named. With a `tip`, `base` is the merge base with that branch.
+    Resolved { base: Named, head: Named, tip: Option<ObjectId> },
 }
+
+/// A commit, and what to call it in a report.
+pub type Named = (String, ObjectId);
 
 #[derive(Debug, Clone)]
 pub struct Endpoint {
@@ -65,6 +70,13 @@ impl Repo {
             Range::SinceFork(from, to) => {
                 let (tip, head) = (self.endpoint(from)?, self.endpoint(to)?);
                 (self.fork(tip, &head)?, head)
+            }
+            Range::Resolved { base: (from, base), head: (to, head), tip } => {
+                let tip = tip
+                    .filter(|tip| tip != base)
+                    .map(|tip| self.endpoint_at(from, tip))
+                    .transpose()?;
+                ((self.endpoint_at(from, *base)?, tip), self.endpoint_at(to, *head)?)
             }
             Range::WorkingTree(from) => {
                 let head = self.uncommitted("working tree", worktree::working_tree)?;

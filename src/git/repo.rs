@@ -49,6 +49,10 @@ impl Repo {
         Ok(Self { objects: Objects::new(&git), git, opened_in })
     }
 
+    pub fn git_dir(&self) -> &Path {
+        self.git.git_dir()
+    }
+
     pub fn snapshot<'r>(&'r self, endpoint: &'r Endpoint) -> Snapshot<'r> {
         Snapshot { objects: &self.objects, top: endpoint.tree, name: &endpoint.name }
     }

@@ -1,4 +1,4 @@
-//! Edits to the gate itself: modes, levels, the baseline and waivers.
+//! Edits to the gate itself: modes, levels, the baseline, self-acceptance and waivers.
 
 use std::collections::BTreeMap;
 
@@ -37,7 +37,12 @@ pub(super) fn causes(base: &Config, head: &Config, today: Date) -> Vec<Cause> {
         );
         Some(cause?.under(rule.switch))
     });
-    modes.chain(levels).chain(baseline(configs)).chain(waivers(configs, today)).collect()
+    modes
+        .chain(levels)
+        .chain(baseline(configs))
+        .chain(self_acceptance(configs))
+        .chain(waivers(configs, today))
+        .collect()
 }
 
 /// What the head's config lowers is unknown, so this is the one cause, and its id takes that whole config.
@@ -98,6 +103,14 @@ fn baseline(configs @ [base, head]: [&Config; 2]) -> Option<Cause> {
         Cause::new(&guard::GATE_WEAKENED, identity, summary, location)
     });
     Some(cause.under(Some(Switch::Security)))
+}
+
+fn self_acceptance(configs @ [base, head]: [&Config; 2]) -> Option<Cause> {
+    let allowed = head.self_acceptance.as_ref().filter(|_| base.self_acceptance.is_none())?;
+    let summary = Phrase::new("Authors may now accept their own changes");
+    Some(at_setting(configs, [None, Some(allowed)], |location| {
+        Cause::new(&guard::GATE_WEAKENED, ["acceptance.allow_self"], summary, location)
+    }))
 }
 
 fn waivers(configs @ [base, head]: [&Config; 2], today: Date) -> Vec<Cause> {

@@ -6,10 +6,10 @@ use serde::Serialize;
 use serde_json::ser::{Formatter, PrettyFormatter};
 
 use super::quote;
-use crate::review::Report;
+
 use crate::syntax::secrets;
 
-pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+pub fn write(report: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
     report.serialize(&mut serde_json::Serializer::with_formatter(
         &mut *out,
         Safe(PrettyFormatter::new()),
@@ -46,7 +46,10 @@ impl Formatter for Safe {
         out: &mut W,
         fragment: &str,
     ) -> io::Result<()> {
-        let fragment = secrets::mask(fragment);
+        let mut fragment = secrets::mask(fragment);
+        if fragment.contains('#') {
+            fragment = fragment.replace(quote::LOG_COMMAND, "##\\u005b").into();
+        }
         if fragment.bytes().all(|byte| byte < 0x7f) {
             return out.write_all(fragment.as_bytes());
         }

@@ -9,13 +9,20 @@ use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use serde::Serialize;
 
 use super::{outline, quote};
-use crate::cause::{Cause, Level, Phrase, Severity};
+use crate::cause::{Cause, Phrase, Severity};
 use crate::review::{AssetChange, Report, Status};
 
 const DEFAULT_TEMPLATE: &str = include_str!("../../templates/report.md");
 /// Under GitHub's limit of 65,536 characters for a comment.
 const MAX_BYTES: usize = 60_000;
 const MAX_ROWS: usize = 30;
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    pub template: Option<&'a str>,
+    /// Whether the page is for a pull request on which a comment accepts causes.
+    pub accept_by_comment: bool,
+}
 
 #[derive(Serialize)]
 struct Page {
@@ -24,12 +31,14 @@ struct Page {
     compared: String,
     /// Causes that fail or warn.
     open: Vec<CauseRow>,
-    /// Causes that are notes, accepted or waived.
+    accepted: Vec<CauseRow>,
+    /// Causes that are notes or waived.
     settled: Vec<CauseRow>,
     assets: Vec<AssetRow>,
     omitted: Omitted,
-    /// The ids of the failing causes in `open`.
+    /// The ids of the causes in `open` that hold the merge.
     accept: Vec<String>,
+    accept_by_comment: bool,
     notes: Vec<String>,
     totals: String,
 }
@@ -37,6 +46,7 @@ struct Page {
 #[derive(Serialize)]
 struct Omitted {
     open: usize,
+    accepted: usize,
     settled: usize,
     assets: usize,
 }
@@ -64,7 +74,10 @@ struct AssetRow {
 }
 
 /// Shows fewer rows until the page fits. The worst causes come first, so they are the last to go.
-pub fn render(report: &Report, template: Option<&str>) -> Result<String> {
+pub fn render(
+    report: &Report,
+    Options { template, accept_by_comment }: Options<'_>,
+) -> Result<String> {
     let mut environment = Environment::new();
     environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
@@ -75,7 +88,7 @@ pub fn render(report: &Report, template: Option<&str>) -> Result<String> {
     let mut rows = MAX_ROWS;
     loop {
         let page = template
-            .render(Serde(Page::new(report, rows)))
+            .render(Serde(Page::new(report, rows, accept_by_comment)))
             .context("the template cannot be rendered")?;
         if page.len() < MAX_BYTES || rows == 0 {
             return Ok(format!("{}\n", page.trim_end()));
@@ -85,8 +98,10 @@ pub fn render(report: &Report, template: Option<&str>) -> Result<String> {
 }
 
 impl Page {
-    fn new(report: &Report, rows: usize) -> Self {
+    fn new(report: &Report, rows: usize, accept_by_comment: bool) -> Self {
         let (open, settled) = report.causes.split_at(report.causes.partition_point(Cause::is_open));
+        let (accepted, settled): (Vec<&Cause>, Vec<&Cause>) =
+            settled.iter().partition(|cause| cause.accepted);
         let assets = outline::listed_assets(report);
         let beyond = |count: usize| count.saturating_sub(rows);
         Self {
@@ -94,9 +109,12 @@ impl Page {
             status: report.status,
             compared: inline(&outline::compared(report)),
             open: open.iter().take(rows).map(CauseRow::new).collect(),
-            settled: settled.iter().take(rows).map(CauseRow::new).collect(),
+            accepted: accepted.iter().copied().take(rows).map(CauseRow::new).collect(),
+            settled: settled.iter().copied().take(rows).map(CauseRow::new).collect(),
+            accept_by_comment,
             omitted: Omitted {
                 open: beyond(open.len()),
+                accepted: beyond(accepted.len()),
                 settled: beyond(settled.len()),
                 assets: beyond(assets.len()),
             },
@@ -104,7 +122,7 @@ impl Page {
             accept: open
                 .iter()
                 .take(rows)
-                .filter(|cause| cause.level == Level::Fail)
+                .filter(|cause| report.is_held_by(cause))
                 .map(|cause| cause.id.to_string())
                 .collect(),
             notes: report.notes.iter().map(inline).collect(),
@@ -149,7 +167,7 @@ impl AssetRow {
     }
 }
 
-fn inline(phrase: &Phrase) -> String {
+pub fn inline(phrase: &Phrase) -> String {
     quote::phrase(phrase, code_span)
 }
 

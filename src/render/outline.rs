@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use super::quote;
 use crate::cause::{Cause, Gate, Kind, Level, Phrase, Side};
 use crate::git::path;
 use crate::policy::wording;
 use crate::review::{AssetChange, ChangeKind, Report};
 
-pub(super) fn title(report: &Report) -> String {
+pub fn title(report: &Report) -> String {
     let open =
         |level| report.causes.iter().filter(move |cause| cause.is_open() && cause.level == level);
     let (failing, warnings) = (open(Level::Fail).count(), open(Level::Warn).count());
@@ -55,11 +56,16 @@ pub(super) fn standing(cause: &Cause) -> &'static str {
 }
 
 pub(super) fn details(cause: &Cause) -> impl Iterator<Item = Phrase> {
-    cause
-        .details
-        .iter()
-        .cloned()
-        .chain(cause.waiver.iter().map(|reason| Phrase::new("Waived: ").quote(reason)))
+    let waived = cause.waiver.iter().map(|reason| Phrase::new("Waived: ").quote(reason));
+    let accepted = cause.accepted_by.iter().map(|login| Phrase::new("Accepted by ").quote(login));
+    cause.details.iter().cloned().chain(waived).chain(accepted)
+}
+
+/// The whole cause in one line of plain text.
+pub(super) fn sentence(cause: &Cause) -> String {
+    let reach = reach(cause).map(|reach| Phrase::new("Reaches ").then(reach));
+    let parts = [cause.summary.clone()].into_iter().chain(details(cause)).chain(reach);
+    parts.map(|part| quote::in_backticks(&part)).collect::<Vec<_>>().join(". ")
 }
 
 pub(super) fn place(cause: &Cause) -> Phrase {
@@ -172,4 +178,9 @@ fn by_kind(kinds: impl IntoIterator<Item = Kind>) -> String {
 
 pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The causes that are neither accepted nor waived.
+pub(super) fn unexcused(report: &Report) -> impl Iterator<Item = &Cause> {
+    report.causes.iter().filter(|cause| !cause.accepted && cause.waiver.is_none())
 }

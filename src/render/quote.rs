@@ -7,13 +7,15 @@ use crate::syntax::{secrets, text};
 
 const MAX_VALUE_CHARS: usize = 200;
 const MAX_VALUES: usize = 8;
+/// GitHub's runner obeys this anywhere in a line of its log, and `::` at the start of one.
+pub(super) const LOG_COMMAND: &str = "##[";
 
 /// A character that would move, hide or restyle the text around it.
 pub(super) fn is_unsafe(c: char) -> bool {
     c.is_control() || text::is_invisible(c) || matches!(c, '\u{2028}' | '\u{2029}')
 }
 
-/// Masks secrets, and spells out control and invisible characters.
+/// Masks secrets, and spells out control and invisible characters and whatever would start a log command.
 pub fn visible(raw: &str) -> String {
     let mut shown = String::with_capacity(raw.len());
     for c in secrets::mask(raw).chars() {
@@ -23,7 +25,8 @@ pub fn visible(raw: &str) -> String {
             shown.write_char(c)
         };
     }
-    shown
+    let shown = shown.replace(LOG_COMMAND, "##<U+005B>");
+    if shown.trim_start().starts_with("::") { shown.replacen(':', "<U+003A>", 1) } else { shown }
 }
 
 /// A source line, whose tabs are only indentation.
@@ -48,6 +51,11 @@ pub(super) fn phrase(phrase: &Phrase, quote: impl Fn(&str) -> String) -> String 
         }
     };
     phrase.parts().iter().map(part).collect()
+}
+
+/// With repository text between backticks.
+pub(super) fn in_backticks(text: &Phrase) -> String {
+    phrase(text, |text| format!("`{text}`"))
 }
 
 /// Cuts the middle, since a host's or a path's end says as much as its start.

@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::{outline, quote};
-use crate::cause::{Cause, Gate, Level, Phrase};
+use super::outline;
+use super::quote::{self, in_backticks};
+use crate::cause::{Cause, Gate, Phrase};
 use crate::review::{ChangeKind, Report, Status};
 
 const MAX_CAUSES: usize = 50;
@@ -35,13 +36,9 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     }
     write_other_changes(report, out)?;
     for note in &report.notes {
-        writeln!(out, "\n{}", quoted(note))?;
+        writeln!(out, "\n{}", in_backticks(note))?;
     }
-    let failing = report
-        .causes
-        .iter()
-        .take(MAX_CAUSES)
-        .filter(|cause| cause.is_open() && cause.level == Level::Fail);
+    let failing = report.causes.iter().take(MAX_CAUSES).filter(|cause| report.is_held_by(cause));
     let ids: Vec<String> = failing.map(|cause| cause.id.to_string()).collect();
     if !ids.is_empty() {
         writeln!(out, "\nTo accept, run again with:\n  --accept {}", ids.join(" "))?;
@@ -55,10 +52,10 @@ fn write_cause(cause: &Cause, out: &mut impl Write) -> io::Result<()> {
         out,
         "\n{colour}{}{colour:#}  {BOLD}{}{BOLD:#}",
         outline::standing(cause),
-        quoted(&cause.summary)
+        in_backticks(&cause.summary)
     )?;
     for detail in outline::details(cause) {
-        writeln!(out, "{INDENT}{}", quoted(&detail))?;
+        writeln!(out, "{INDENT}{}", in_backticks(&detail))?;
     }
     let reach = outline::reach(cause)
         .map(|reach| format!(", reaches {}", plain(&reach)))
@@ -94,7 +91,8 @@ fn write_other_changes(report: &Report, out: &mut impl Write) -> io::Result<()> 
     let mut listed = outline::listed_assets(report);
     listed.retain(|asset| asset.change != ChangeKind::Relaxed);
     for asset in listed.iter().take(MAX_ASSETS) {
-        let differences: Vec<String> = outline::differences(asset).iter().map(quoted).collect();
+        let differences: Vec<String> =
+            outline::differences(asset).iter().map(in_backticks).collect();
         let differences = if differences.is_empty() {
             String::new()
         } else {
@@ -119,10 +117,6 @@ fn status_colour(status: Status) -> Style {
         Status::Warn => YELLOW,
         Status::Fail => RED,
     }
-}
-
-fn quoted(phrase: &Phrase) -> String {
-    quote::phrase(phrase, |text| format!("`{text}`"))
 }
 
 fn plain(phrase: &Phrase) -> String {

@@ -77,6 +77,11 @@ impl Configs {
         both
     }
 
+    /// The base branch decides, as it stands now.
+    pub(super) fn allow_self_acceptance(&self) -> bool {
+        self.tip.as_ref().unwrap_or(&self.base).self_acceptance.is_some()
+    }
+
     /// Whether the change edits something that an untouched asset depends on.
     pub(super) fn reach_every_asset(&self) -> bool {
         self.base.security != self.head.security || self.base.boundary != self.head.boundary

@@ -14,27 +14,28 @@ pub use report::{Report, Status};
 
 use self::configs::Configs;
 use crate::assets::{Catalog, Focus, Pairing, View, moved_out_of_sight};
-use crate::cause::{CauseId, Kind, Phrase};
+use crate::cause::{CauseId, Kind, Level, Phrase};
 use crate::config::ConfigFiles;
 use crate::git::{self, Change, ItemKind, Range, Repo, Revisions, Snapshot, Target, path};
 use crate::policy::Comparison;
 use crate::{guard, policy};
 
 pub struct Request {
-    pub range: Range,
     /// Whether the folder that the repository was opened in is the root, config or none.
     pub root_is_given: bool,
     /// The Renma config, relative to the root, if it is not to be searched for.
     pub config: Option<String>,
     pub accepted: Vec<CauseId>,
+    /// The lowest level that holds the merge.
+    pub threshold: Level,
     /// Decides which waivers have expired.
     pub today: Date,
     /// Read every asset, not only those that the change can affect. The report is the same.
     pub read_all: bool,
 }
 
-pub fn review(repo: &mut Repo, request: &Request) -> Result<Report> {
-    let revisions = repo.revisions(request.range.clone())?;
+pub fn review(repo: &mut Repo, range: Range, request: &Request) -> Result<Report> {
+    let revisions = repo.revisions(range)?;
     let (base, head) = (repo.snapshot(&revisions.base), repo.snapshot(&revisions.head));
     let root = root(&repo.opened_in, request, [base, head])?;
     let configs = Configs::read(repo, &revisions, root, request.config.as_deref())?;
@@ -70,7 +71,8 @@ pub fn review(repo: &mut Repo, request: &Request) -> Result<Report> {
     let mut causes = verdict::settle(causes, &configs, request);
     excerpt::quote_lines(&mut causes, views)?;
 
-    let mut report = Report::new(&revisions, root, &comparison, &configs, causes);
+    let mut report =
+        Report::new(&revisions, root, &comparison, &configs, causes, request.threshold);
     report.notes = notes(&revisions, request, &report);
     Ok(report)
 }

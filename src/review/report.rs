@@ -1,14 +1,18 @@
 //! The report: a plain value that every format renders. `docs/report.schema.json` is generated from it.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::asset_changes::{AssetChange, asset_changes};
 use super::configs::Configs;
-use crate::cause::{Cause, Level, Phrase, Switch};
+use super::verdict::sort_worst_first;
+use crate::cause::{Cause, CauseId, Level, Phrase, Switch};
 use crate::config::Mode;
-use crate::git::{Endpoint, Range, Revisions};
+use crate::git::{Endpoint, Range, Revisions, path};
 use crate::policy::Comparison;
 use crate::policy::rows::{Match, SecurityDiff, rows};
+use crate::syntax::Line;
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "policygate report"))]
@@ -31,6 +35,11 @@ pub struct Report {
     /// The range as a person would type it.
     #[serde(skip)]
     pub range: String,
+    /// The lowest level that holds the merge.
+    #[serde(skip)]
+    pub threshold: Level,
+    #[serde(skip)]
+    pub allows_self_acceptance: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -85,6 +94,7 @@ impl Report {
         comparison: &Comparison<'_>,
         configs: &Configs,
         causes: Vec<Cause>,
+        threshold: Level,
     ) -> Self {
         let (security, matches) = rows(comparison);
         let switch = Switch::Security;
@@ -99,13 +109,10 @@ impl Report {
             root: root.to_owned(),
             from: Revision::new(&revisions.base),
             to: Revision::new(&revisions.head),
-            status: causes
-                .iter()
-                .filter(|cause| !cause.accepted)
-                .map(|cause| cause.level.into())
-                .max()
-                .unwrap_or(Status::Pass),
+            status: status(&causes),
             causes,
+            threshold,
+            allows_self_acceptance: configs.allow_self_acceptance(),
             notes: Vec::new(),
             assets: asset_changes(comparison),
             security_policy: SecurityPolicy {
@@ -121,12 +128,47 @@ impl Report {
             },
             diff: Diff { security },
             range: match revisions.range {
-                Range::Between(..) => format!("{from}..{to}"),
-                Range::SinceFork(..) => format!("{from}...{to}"),
+                Range::Between(..) | Range::Resolved { tip: None, .. } => format!("{from}..{to}"),
+                Range::SinceFork(..) | Range::Resolved { tip: Some(_), .. } => {
+                    format!("{from}...{to}")
+                }
                 Range::WorkingTree(_) | Range::Staged(_) => format!("{from} → {to}"),
             },
         }
     }
+
+    /// Marks the causes that people accepted on a pull request, by their logins.
+    pub fn accept(&mut self, accepted: &BTreeMap<CauseId, String>) {
+        for cause in self.causes.iter_mut().filter(|cause| cause.is_open()) {
+            cause.accepted_by = accepted.get(&cause.id).cloned();
+            cause.accepted = cause.accepted_by.is_some();
+        }
+        sort_worst_first(&mut self.causes);
+        self.status = status(&self.causes);
+    }
+
+    pub fn is_held_by(&self, cause: &Cause) -> bool {
+        cause.is_open() && cause.level >= self.threshold
+    }
+
+    pub fn holds_the_merge(&self) -> bool {
+        self.causes.iter().any(|cause| self.is_held_by(cause))
+    }
+
+    /// A cause's file from the top of the repository, as forges want it, and its line.
+    pub fn marked_line(&self, cause: &Cause) -> (String, Line) {
+        let at = cause.nearest_location();
+        (path::absolute(&at.path, &self.root), at.line)
+    }
+}
+
+fn status(causes: &[Cause]) -> Status {
+    causes
+        .iter()
+        .filter(|cause| !cause.accepted)
+        .map(|cause| cause.level.into())
+        .max()
+        .unwrap_or(Status::Pass)
 }
 
 impl Revision {

@@ -35,10 +35,14 @@ pub(super) fn settle(mut causes: Vec<Cause>, configs: &Configs, request: &Reques
         cause.affected.sort();
         cause.affected.dedup();
     }
+    sort_worst_first(&mut causes);
+    causes
+}
+
+pub(super) fn sort_worst_first(causes: &mut [Cause]) {
     causes.sort_by_cached_key(|cause| {
         (Reverse((cause.is_open(), cause.level, cause.severity)), cause.location.clone(), cause.id)
     });
-    causes
 }
 
 /// The reason of a waiver that every revision has.

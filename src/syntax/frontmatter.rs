@@ -62,10 +62,15 @@ impl Frontmatter {
             return Self::parse_opened(rest, envelope);
         }
         if first.split_once('\r').is_some_and(|(opener, _)| opens(opener)) {
- let entries = Self::parse(&text.replace('\r', "\n"), envelope).entries;
- return Self::flawed(entries, FlawKind::NearMiss, 1, "its lines end in a carriage return alone");
- }
- let (kind, message) = if opens(&without_invisible(first)) {
+            let entries = Self::parse(&text.replace('\r', "\n"), envelope).entries;
+            return Self::flawed(
+                entries,
+                FlawKind::NearMiss,
+                1,
+                "its lines end in a carriage return alone",
+            );
+        }
+        let (kind, message) = if opens(&without_invisible(first)) {
             (FlawKind::Corrupted, "the opening --- holds an invisible character")
         } else if trim(text[start..].lines().next().unwrap_or_default()) != DELIMITER {
             return Self::default();

@@ -5,6 +5,7 @@
 mod bad_input;
 mod ci_report;
 mod docs;
+mod forge;
 mod generate;
 mod properties;
 mod repo;

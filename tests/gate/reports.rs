@@ -221,3 +221,49 @@ fn secrets_are_masked_and_hosts_are_not() {
         );
     }
 }
+
+#[test]
+fn sarif_and_code_quality_leave_out_accepted_and_waived_causes() {
+    let waiver =
+        "[[waivers]]\nrule = 'guard.new_asset_grants'\npaths = ['new']\nreason = 'Trial.'\n"
+            .to_owned();
+    let spaced = "team/a b/SKILL.md";
+    let base = files([
+        ("team/policygate.toml", waiver),
+        ("team/skills/ledger/SKILL.md", skill(false)),
+        (spaced, skill(false)),
+    ]);
+    let linked = skill(true).replace("---\n#", "  renma.allowed-data: '[\"[a](b)\"]'\n---\n#");
+    let repo = Repo::with(
+        &base,
+        &files([
+            ("team/skills/ledger/SKILL.md", skill(true)),
+            (spaced, linked),
+            ("team/new/ledger/SKILL.md", skill(true)),
+        ]),
+    );
+    let [sarif, quality] = ["sarif", "codequality"].map(|format| {
+        run(
+            repo.path(),
+            &["-C", "team", "diff", "base..head", "--format", format, "--accept", NETWORK_ID],
+        )
+    });
+    assert_eq!((sarif.code, quality.code), (1, 1));
+    let results = sarif.json()["runs"][0]["results"].as_array().unwrap().clone();
+    let places: Vec<&Value> = results
+        .iter()
+        .map(|result| &result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"])
+        .collect();
+    assert_eq!(places, ["team/a%20b/SKILL.md"; 2]);
+    assert!(results[1]["message"]["text"].as_str().unwrap().contains("\\[a\\](b)"));
+    assert_eq!(
+        quality
+            .json()
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|issue| &issue["location"]["path"])
+            .collect::<Vec<_>>(),
+        [spaced; 2]
+    );
+}

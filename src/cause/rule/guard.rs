@@ -120,9 +120,9 @@ rules! {
         severity: Severity::Critical,
         switch: None,
         adjustable: false,
-        explanation: "A mode or a rule's level was lowered, or the baseline profile was \
-            removed or swapped for a looser one. The stricter revision's mode for \
-            that setting decides the level.",
+        explanation: "A mode or a rule's level was lowered, the baseline profile was removed \
+            or swapped for a looser one, or self-acceptance was allowed. The stricter \
+            revision's mode for that setting decides the level.",
         remedy: "Undo the edit, or have a maintainer accept it.",
     };
     WAIVER_ADDED = Rule {

@@ -1,0 +1,29 @@
+//! GitLab's Code Quality report.
+
+use serde_json::{Value, json};
+
+use super::outline;
+use crate::cause::{Cause, Level, Severity};
+use crate::review::Report;
+
+/// Accepted and waived causes are left out.
+pub fn issues(report: &Report) -> Value {
+    let issue = |cause: &Cause| {
+        let (path, line) = report.marked_line(cause);
+        let severity = match (cause.level, cause.severity) {
+            (Level::Note, _) => "info",
+            (Level::Warn, _) => "minor",
+            (Level::Fail, Severity::Critical) => "blocker",
+            (Level::Fail, Severity::High) => "critical",
+            (Level::Fail, _) => "major",
+        };
+        json!({
+            "description": outline::sentence(cause),
+            "check_name": cause.rule,
+            "fingerprint": cause.id,
+            "severity": severity,
+            "location": {"path": path, "lines": {"begin": line}},
+        })
+    };
+    outline::unexcused(report).map(issue).collect()
+}
