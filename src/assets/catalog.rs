@@ -244,7 +244,7 @@ impl Asset {
             Kind::Agent | Kind::Config | Kind::Unknown => return None,
             _ => frontmatter.get("id").filter(|_| self.is_markdown())?.node.scalar_text()?,
         };
-        let is_frontmatter = frontmatter.flaw_kind().is_none_or(|kind| kind == FlawKind::Malformed);
+        let is_frontmatter = frontmatter.flaw_kind().is_none_or(FlawKind::is_malformed);
         Some(text::trim(&id).to_owned()).filter(|id| is_frontmatter && !id.is_empty())
     }
 

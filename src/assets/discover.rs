@@ -51,6 +51,9 @@ struct Folder<'a> {
 /// the base branch's tip, and the default.
 type Excluded = [bool; 4];
 
+/// In paths. Links to folders full of links multiply, and each is slower to follow than a path.
+const LINK_COST: usize = 15;
+
 struct Walk<'a> {
     view: View<'a>,
     focus: &'a Focus,
@@ -124,6 +127,7 @@ impl<'a> Walk<'a> {
             let mut focus = folder.focus.child(name);
             let target = if item.kind == ItemKind::Link {
                 links.push(real.as_str().into());
+                self.budget.spend(LINK_COST * links.len(), depth)?;
                 self.view.snapshot.resolve(&real)?
             } else {
                 Target::Inside { path: real, item }

@@ -10,7 +10,7 @@ mod similarity;
 
 pub use catalog::{Asset, AssetId, Catalog, Unread, UnreadReason};
 pub use focus::Focus;
-pub use pair::{Pairing, moved_out_of_sight};
+pub use pair::{Pairing, Stray, moved_out_of_sight};
 pub use place::Role;
 
 use crate::config::Boundary;

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::similarity::{Candidate, renames};
 use super::{Asset, AssetId, Catalog, View, names};
 use crate::cause::Kind;
-use crate::git::{Change, ItemKind, path};
+use crate::git::{Change, ItemKind, ObjectId, path};
 use crate::syntax::text;
 
 /// Base and head indexes of primary assets. An asset is in two pairs if it kept its path while its id moved.
@@ -17,6 +17,13 @@ pub struct Pairing {
     pub pairs: Vec<(AssetId, AssetId)>,
     /// Pairs that a link made by pointing at another, unchanged file, each with that link.
     pub relinked: FxHashMap<(AssetId, AssetId), Arc<str>>,
+}
+
+/// An asset of the base that lives on as a file which is not read.
+pub struct Stray {
+    pub was: AssetId,
+    pub file: String,
+    pub blob: ObjectId,
 }
 
 struct Matcher<'a> {
@@ -138,13 +145,13 @@ impl Matcher<'_> {
     }
 }
 
-/// For each of the `deleted` assets that lives on as a file that discovery did not read, that file.
+/// Looks for the `deleted` assets among the added files that discovery did not read.
 pub fn moved_out_of_sight(
     [base_view, head_view]: [View<'_>; 2],
     [base, head]: &[Catalog; 2],
     deleted: &[AssetId],
     changes: &[Change],
-) -> Result<Vec<(AssetId, String)>> {
+) -> Result<Vec<Stray>> {
     if deleted.is_empty() {
         return Ok(Vec::new());
     }
@@ -174,7 +181,14 @@ pub fn moved_out_of_sight(
     }
     let new: Vec<_> = unseen.iter().map(|(path, blob)| Candidate { path, blob: *blob }).collect();
     let found = renames((base_view.snapshot, &candidates(&gone)), (head_view.snapshot, &new))?;
-    Ok(found.into_iter().map(|(from, to)| (deleted[from], new[to].path.to_owned())).collect())
+    Ok(found
+        .into_iter()
+        .map(|(from, to)| Stray {
+            was: deleted[from],
+            file: new[to].path.to_owned(),
+            blob: new[to].blob,
+        })
+        .collect())
 }
 
 fn relinked(base: &Catalog, head: &Catalog) -> FxHashMap<(AssetId, AssetId), Arc<str>> {

@@ -60,6 +60,12 @@ impl ConfigFiles {
     }
 
     pub fn parse(&self) -> Result<Config, ConfigError> {
+        let mut config = self.parse_renma()?;
+        self.own.iter().try_for_each(|file| file.parse(&mut config, own::read))?;
+        Ok(config)
+    }
+
+    pub fn parse_renma(&self) -> Result<Config, ConfigError> {
         let mut config = Config::default();
         match &self.renma[..] {
             [] => {}
@@ -75,7 +81,7 @@ impl ConfigFiles {
                     .error(SyntaxError::new(1, format!("{} exists too; keep one", first.path))));
             }
         }
-        self.own.iter().try_for_each(|file| file.parse(&mut config, own::read))?;
+
         Ok(config)
     }
 

@@ -56,9 +56,9 @@ pub struct Setting<T> {
 }
 
 impl Config {
-    /// The same policy and boundary, with no mode, level, waiver or baseline set.
-    pub fn with_default_rules(&self) -> Self {
-        Self { security: self.security.clone(), boundary: self.boundary.clone(), ..Self::default() }
+    /// With no mode, level, waiver or baseline set.
+    pub fn with_default_rules(security: Security, boundary: Boundary) -> Self {
+        Self { security, boundary, ..Self::default() }
     }
 
     pub fn mode(&self, switch: Switch) -> Setting<Mode> {

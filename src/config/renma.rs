@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::fields::{Field, Parsed};
 use super::{Config, Setting, Waiver, renma_other_gates};
-use crate::cause::Switch;
+use crate::cause::{Rule, Switch};
 use crate::syntax::{Glob, Value, json};
 
 const KEYS: [&str; 9] = [
@@ -48,10 +48,16 @@ pub(super) fn read(config: &mut Config, file: &Arc<str>, text: &str) -> Parsed<(
                     Setting::at(file, member.line, member.positive_integer()?)
             }
             "suppressions" => {
+                // One that names a rule of ours must not be cheaper to add than that rule is to break.
+                let switch = |id: &str| {
+                    Rule::find(id)
+                        .filter(|rule| rule.adjustable)
+                        .map_or(Some(Switch::Boundary), |rule| rule.switch)
+                };
                 for entry in member.items()? {
-                    config.waivers.extend(Waiver::read(&entry, file, "id", |_, _| {
-                        Ok(Some(Switch::Boundary))
-                    })?);
+                    config
+                        .waivers
+                        .extend(Waiver::read(&entry, file, "id", |_, id| Ok(switch(id)))?);
                 }
             }
             "scan_boundary" => {

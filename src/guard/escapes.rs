@@ -1,12 +1,14 @@
 //! Files in a Skill's folder that grant themselves what the Skill denies.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use crate::assets::AssetId;
 use crate::cause::rule::guard;
 use crate::cause::{Cause, Location, Phrase};
 use crate::config::Property;
-use crate::policy::{Comparison, Gain, GainKind, Key, Outcome, Policy, gains, wording};
+use crate::policy::{Comparison, Gain, GainKind, Key, Outcome, Policy, Revision, gains, wording};
 
 pub(super) fn causes(comparison: &Comparison<'_>) -> Vec<Cause> {
     let Comparison { base, head, .. } = comparison;
@@ -54,18 +56,32 @@ pub(super) fn causes(comparison: &Comparison<'_>) -> Vec<Cause> {
         });
         let first = escapes.first()?;
         let declared = head.lenient(id);
-        let line = declared
-            .line(Key::Property(first.property), first.values.first().map(|value| &**value))
-            .or(declared.line(Key::Profile, None));
-        let summary = Phrase::new("Grants itself what its Skill denies");
-        let identity =
-            [asset.file.to_string()].into_iter().chain(escapes.iter().map(Gain::identity));
-        let cause = Cause::new(
-            &guard::SUPPORT_ESCAPE,
-            identity,
-            summary,
-            Location::head(&asset.file, line.unwrap_or(1)),
-        );
+        let own_line = declared
+            .line(Key::Property(first.property), first.values.first().map(|value| &**value));
+        let kept_its_profile = pair.is_some_and(|(from, _)| {
+            base.lenient(*from).profile == declared.profile && in_same_skill(from)
+        });
+        let in_profile = granting_profile(head, id, first.property)
+            .filter(|_| own_line.is_none() && kept_its_profile);
+        let (subject, summary, location) = match in_profile {
+            Some((name, location)) => (
+                name,
+                Phrase::new("Profile ")
+                    .quote(name)
+                    .words(" grants support files what their Skill denies"),
+                location,
+            ),
+            None => {
+                let line = own_line.or(declared.line(Key::Profile, None)).unwrap_or(1);
+                (
+                    &asset.file,
+                    Phrase::new("Grants itself what its Skill denies"),
+                    Location::head(&asset.file, line),
+                )
+            }
+        };
+        let identity = [subject.to_string()].into_iter().chain(escapes.iter().map(Gain::identity));
+        let cause = Cause::new(&guard::SUPPORT_ESCAPE, identity, summary, location);
         Some(
             cause
                 .detailing(escapes.iter().map(wording::gain))
@@ -73,6 +89,19 @@ pub(super) fn causes(comparison: &Comparison<'_>) -> Vec<Cause> {
         )
     };
     declaring.into_iter().filter_map(cause).collect()
+}
+
+/// The nearest profile in the asset's chain that sets the property, and where.
+fn granting_profile<'a>(
+    head: &'a Revision<'_>,
+    id: AssetId,
+    property: Property,
+) -> Option<(&'a Arc<str>, Location)> {
+    let security = &head.config.security;
+    head.policy(id).chain.iter().rev().find_map(|name| {
+        let line = security.profiles.get(name)?.layer.line(property, None)?;
+        Some((name, Location::head(security.file.as_ref()?, line)))
+    })
 }
 
 fn grants_against(file: &Policy, skill: &Policy) -> Vec<Gain> {

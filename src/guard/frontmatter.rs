@@ -16,7 +16,9 @@ const LIKENESS_WITHOUT_PREFIX: f64 = 0.85;
 pub(super) fn causes(comparison: &Comparison<'_>, edited: Edited) -> Vec<Cause> {
     let Comparison { base, head, .. } = comparison;
     let (before, asset) = (edited.from.map(|id| base.asset(id)), head.asset(edited.to));
-    if asset.kind.inherits() {
+    if asset.kind.inherits()
+        || before.is_some_and(|before| before.blob == asset.blob && before.path == asset.path)
+    {
         return Vec::new();
     }
     let causes = misspelt_keys(before, asset)
@@ -37,7 +39,7 @@ fn flaw(before: Option<&Asset>, asset: &Asset) -> Option<Cause> {
         .chain(frontmatter.metadata())
         .any(|entry| Key::find(&entry.key, is_skill).is_some());
     let (rule, summary) = match flaw.kind {
-        FlawKind::Malformed if is_new && (is_skill || has_policy) => (
+        FlawKind::Malformed | FlawKind::Unclosed if is_new && (is_skill || has_policy) => (
             &guard::FRONTMATTER_FLAWED,
             Phrase::new("The frontmatter is malformed: ").quote(&flaw.message),
         ),

@@ -8,7 +8,7 @@ use super::at_setting;
 use crate::cause::rule::guard;
 use crate::cause::{Cause, Location, Phrase, Rule, Switch};
 use crate::config::{Config, ConfigError, Setting, Waiver};
-use crate::policy::{Declared, Policy, Sources, gains};
+use crate::policy::{Declared, Gain, Policy, Sources, gains, wording};
 
 pub struct InvalidBase {
     pub error: ConfigError,
@@ -87,22 +87,23 @@ fn baseline(configs @ [base, head]: [&Config; 2]) -> Option<Cause> {
     let policy = |config: &Config, name: &str| {
         Policy::resolve(&Declared::selecting(Some(name)), Sources::profiles_only(&config.security))
     };
+    let gained = after
+        .filter(|after| *after != before)
+        .map(|after| gains(&policy(base, before), &policy(head, after)))
+        .unwrap_or_default();
     let summary = match after {
         None => Phrase::new("Baseline profile removed: ").quote(before),
-        Some(after)
-            if after == before || gains(&policy(base, before), &policy(head, after)).is_empty() =>
-        {
-            return None;
-        }
+        Some(_) if gained.is_empty() => return None,
         Some(after) => {
             Phrase::new("Baseline profile loosened: ").quote(before).words(" → ").quote(after)
         }
     };
-    let identity = ["baseline_profile", after.map_or("", String::as_str)];
+    let identity =
+        ["baseline_profile".to_owned()].into_iter().chain(gained.iter().map(Gain::identity));
     let cause = at_setting(configs, configs.map(|config| config.baseline.as_ref()), |location| {
         Cause::new(&guard::GATE_WEAKENED, identity, summary, location)
     });
-    Some(cause.under(Some(Switch::Security)))
+    Some(cause.detailing(gained.iter().map(wording::gain)).under(Some(Switch::Security)))
 }
 
 fn self_acceptance(configs @ [base, head]: [&Config; 2]) -> Option<Cause> {

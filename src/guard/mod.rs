@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 pub use gate::InvalidBase;
 pub use sight::governed_deletions;
 
-use crate::assets::AssetId;
+use crate::assets::{AssetId, Stray};
 use crate::cause::{Cause, Location, Side};
 use crate::config::{Config, Setting};
 use crate::parallel;
@@ -26,7 +26,7 @@ pub struct Evidence<'a> {
     /// The real paths that the change touches, relative to the root.
     pub changed: FxHashSet<String>,
     /// Governed assets of the base that live on at a path that is not read.
-    pub moved_out_of_sight: Vec<(AssetId, String)>,
+    pub moved_out_of_sight: Vec<Stray>,
     /// Every revision whose rules apply.
     pub configs: &'a [&'a Config],
     pub invalid_base: Option<&'a InvalidBase>,

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Evidence;
 use crate::assets::AssetId;
 use crate::cause::rule::guard;
 use crate::cause::{Cause, Kind, Location, Phrase, Rule};
 use crate::config::Property;
-use crate::policy::{Comparison, Declared, Gain, GainKind, Key, Policy, Sources, gains, wording};
+use crate::policy::{
+    Comparison, Declared, Gain, GainKind, Key, Policy, Revision, Sources, gains, wording,
+};
 
 /// A policy that a new asset must not be looser than.
 struct Yardstick {
@@ -21,18 +23,37 @@ struct Yardstick {
 
 /// `escapes` are reported already, so their files get no second cause.
 pub(super) fn causes(evidence: &Evidence<'_>, escapes: &[Cause]) -> Vec<Cause> {
-    let head = &evidence.comparison.head;
-    let escaping: FxHashSet<&str> = escapes.iter().map(|cause| &*cause.location.path).collect();
+    let comparison @ Comparison { base, head, pairing, .. } = evidence.comparison;
+    let escaping: FxHashSet<&str> =
+        escapes.iter().flat_map(|cause| &cause.affected).map(|asset| &*asset.path).collect();
+    let is_skill = |side: &Revision<'_>, id| side.asset(id).kind == Kind::Skill;
+    // Hosts load a Skill, so a file that becomes one is new whatever it was made from.
+    let became_skills = comparison.pairs().filter(|&(from, to, outcome)| {
+        is_skill(head, to) && !is_skill(base, from) && outcome.gains.is_empty()
+    });
     let is_judged = |&id: &AssetId| {
         !head.asset(id).kind.inherits()
             && evidence.is_touched(id)
-            && !escaping.contains(&*head.asset(id).file)
+            && !escaping.contains(&*head.asset(id).path)
     };
-    let added: Vec<AssetId> = evidence.comparison.added().filter(is_judged).collect();
-    let yardsticks = if added.is_empty() { Vec::new() } else { yardsticks(evidence) };
-    let judge = |id| {
-        looser(evidence.comparison, id, &yardsticks)
-            .or_else(|| explicit_grants(evidence.comparison, id))
+    let added: Vec<AssetId> =
+        comparison.added().chain(became_skills.map(|(_, to, _)| to)).filter(is_judged).collect();
+    if added.is_empty() {
+        return Vec::new();
+    }
+    let yardsticks = yardsticks(evidence);
+    let earlier: FxHashMap<AssetId, AssetId> = pairing
+        .pairs
+        .iter()
+        .filter(|&&(from, to)| is_skill(base, from) == is_skill(head, to))
+        .map(|&(from, to)| (to, from))
+        .collect();
+    let judge = |id| match earlier.get(&id) {
+        // The file is not new: it came into sight, or began to declare policy.
+        Some(&from) => explicit_grants(comparison, id, &grants(&base.own_policy(from))),
+        None => {
+            looser(comparison, id, &yardsticks).or_else(|| explicit_grants(comparison, id, &[]))
+        }
     };
     added.into_iter().filter_map(judge).collect()
 }
@@ -86,10 +107,11 @@ fn looser(comparison: &Comparison<'_>, id: AssetId, yardsticks: &[Yardstick]) ->
     )
 }
 
-fn explicit_grants(comparison: &Comparison<'_>, id: AssetId) -> Option<Cause> {
+fn explicit_grants(comparison: &Comparison<'_>, id: AssetId, known: &[Gain]) -> Option<Cause> {
     let head = &comparison.head;
     let own = head.own_policy(id);
-    let granted = Some(grants(&own)).filter(|granted| !granted.is_empty())?;
+    let granted =
+        Some(grants(&own)).filter(|granted| granted.iter().any(|grant| !known.contains(grant)))?;
     let mut shown: Vec<Property> = granted
         .iter()
         .flat_map(|grant| [Some(grant.property), wording::scope_of(grant.property)])
@@ -104,7 +126,7 @@ fn explicit_grants(comparison: &Comparison<'_>, id: AssetId) -> Option<Cause> {
     Some(cause(comparison, id, &guard::NEW_ASSET_GRANTS, summary, &granted).detailing(details))
 }
 
-/// Allowed data is left out: listing it narrows a new asset, which would otherwise have no limit.
+/// Allowed data is left out: the strictest of new assets list it too.
 fn grants(policy: &Policy) -> Vec<Gain> {
     let grant = |property: Property| match policy.flag(property) {
         Some(_) if !policy.restricts(property) => {

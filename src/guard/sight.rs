@@ -1,14 +1,14 @@
 //! Content that cannot be read, and governed assets that went out of sight.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Edited, Evidence};
-use crate::assets::{AssetId, Unread, UnreadReason};
+use crate::assets::{AssetId, Stray, Unread, UnreadReason};
 use crate::cause::rule::guard;
 use crate::cause::{Cause, Kind, Location, Phrase};
-use crate::policy::Comparison;
+use crate::policy::{Comparison, Revision};
 use crate::syntax::FlawKind;
 
 pub(super) fn causes(evidence: &Evidence<'_>, edited: &[Edited]) -> Vec<Cause> {
@@ -24,11 +24,10 @@ pub fn governed_deletions(comparison: &Comparison<'_>) -> Vec<AssetId> {
     let deleted: FxHashSet<AssetId> = comparison.deleted().collect();
     let went_with_its_skill =
         |id: AssetId| base.asset(id).owner.is_some_and(|skill| deleted.contains(&skill));
-    let is_governed =
-        |&id: &AssetId| base.policy(id).restricts_anything() && !went_with_its_skill(id);
+
     comparison
         .deleted()
-        .filter(is_governed)
+        .filter(|&id| !went_with_its_skill(id) && is_governed(base, id))
         .filter(|&id| head.catalog.unread_around(&base.asset(id).path).is_none())
         .collect()
 }
@@ -45,7 +44,7 @@ fn unread(evidence: &Evidence<'_>) -> Vec<Cause> {
         base.catalog.unread.iter().filter(|old| head.catalog.find_unread(&old.path).is_none());
     let moved: FxHashSet<(&str, bool)> =
         gone.map(|old| (old.identity.as_str(), old.is_host_file)).collect();
-    let cause = |unread: &Unread| {
+    let causes = |unread: &Unread| {
         let lost = swallowed.get(&*unread.path).map_or(&[][..], Vec::as_slice);
         let is_same = base
             .catalog
@@ -60,30 +59,39 @@ fn unread(evidence: &Evidence<'_>) -> Vec<Cause> {
                 UnreadReason::OutsideLink(_) => true,
                 _ => unread.path != unread.file,
             };
-        let (rule, words) = match () {
-            _ if is_same || !is_touched => return None,
-            _ if unread.is_host_file => (&guard::UNREADABLE, "Cannot be read: "),
-            _ if lost.iter().any(|&id| base.policy(id).restricts_anything()) => {
-                (&guard::OUT_OF_SIGHT, "Out of sight: ")
-            }
-            _ if unread.kind != Kind::Unknown => (&guard::UNREAD_CONTENT, "Not read: "),
-            _ => return None,
+        let was_governed = lost.iter().any(|&id| is_governed(base, id));
+        // Both can hold, under different modes. The verdict keeps the worse.
+        let rules = [
+            (&guard::UNREADABLE, "Cannot be read: ", unread.is_host_file),
+            (&guard::OUT_OF_SIGHT, "Out of sight: ", was_governed),
+            (
+                &guard::UNREAD_CONTENT,
+                "Not read: ",
+                !unread.is_host_file && !was_governed && unread.kind != Kind::Unknown,
+            ),
+        ];
+        let cause = |(rule, words, _): (_, &str, bool)| {
+            let summary = Phrase::new(words).then(reason(&unread.reason));
+            let cause = Cause::new(
+                rule,
+                [&*unread.file, &unread.identity],
+                summary,
+                Location::head(&unread.file, 1),
+            );
+            cause.affecting(lost.iter().map(|&id| base.reference(id))).blinding().about_whole_file()
         };
-        let summary = Phrase::new(words).then(reason(&unread.reason));
-        let cause = Cause::new(
-            rule,
-            [&*unread.file, &unread.identity],
-            summary,
-            Location::head(&unread.file, 1),
-        );
-        Some(
-            cause
-                .affecting(lost.iter().map(|&id| base.reference(id)))
-                .blinding()
-                .about_whole_file(),
-        )
+        rules
+            .into_iter()
+            .filter(|(_, _, holds)| *holds && is_touched && !is_same)
+            .map(cause)
+            .collect::<Vec<_>>()
     };
-    head.catalog.unread.iter().filter_map(cause).collect()
+    head.catalog.unread.iter().flat_map(causes).collect()
+}
+
+/// The repository's lists reach every asset, so they do not single one out.
+fn is_governed(base: &Revision<'_>, id: AssetId) -> bool {
+    base.own_policy(id).restricts_anything()
 }
 
 fn reason(reason: &UnreadReason) -> Phrase {
@@ -120,25 +128,30 @@ fn not_text(comparison: &Comparison<'_>, id: AssetId) -> Option<Cause> {
 /// A Skill that moves with its files is one cause.
 fn moved_away(evidence: &Evidence<'_>) -> Vec<Cause> {
     let base = &evidence.comparison.base;
-    let destinations: FxHashMap<AssetId, &String> =
-        evidence.moved_out_of_sight.iter().map(|(id, to)| (*id, to)).collect();
-    let mut moves: BTreeMap<AssetId, Vec<AssetId>> = BTreeMap::new();
-    for &(id, _) in &evidence.moved_out_of_sight {
+    let strays: FxHashMap<AssetId, &Stray> =
+        evidence.moved_out_of_sight.iter().map(|stray| (stray.was, stray)).collect();
+    let mut moves: BTreeMap<AssetId, Vec<&Stray>> = BTreeMap::new();
+    for stray in &evidence.moved_out_of_sight {
         moves
             .entry(
-                base.asset(id).skill.filter(|skill| destinations.contains_key(skill)).unwrap_or(id),
+                base.asset(stray.was)
+                    .skill
+                    .filter(|skill| strays.contains_key(skill))
+                    .unwrap_or(stray.was),
             )
             .or_default()
-            .push(id);
+            .push(stray);
     }
-    let cause = |(id, moved): (AssetId, Vec<AssetId>)| {
-        let (from, to) = (&base.asset(id).path, destinations[&id].as_str());
+    let cause = |(id, moved): (AssetId, Vec<&Stray>)| {
+        let (from, to) = (&base.asset(id).path, strays[&id].file.as_str());
         let summary = Phrase::new("Out of sight: moved from ")
             .quote(from)
             .words(" to where no policy is read");
+        let contents: BTreeSet<String> = moved.iter().map(|stray| stray.blob.to_string()).collect();
+        let identity = [from, to].into_iter().chain(contents.iter().map(String::as_str));
         let cause =
-            Cause::new(&guard::OUT_OF_SIGHT, [from, to], summary, Location::head(&to.into(), 1));
-        cause.affecting(moved.into_iter().map(|id| base.reference(id))).about_whole_file()
+            Cause::new(&guard::OUT_OF_SIGHT, identity, summary, Location::head(&to.into(), 1));
+        cause.affecting(moved.into_iter().map(|stray| base.reference(stray.was))).about_whole_file()
     };
     moves.into_iter().map(cause).collect()
 }

@@ -63,11 +63,19 @@ impl Edits {
             }
         }
         // Accepting a syntax error must not also accept a grant that rode in with it.
-        let Some(new) = head.recovered(to) else { return };
-        let old = base.recovered(from).unwrap_or_else(|| old.clone());
+        let (recovered_old, recovered_new) = (base.recovered(from), head.recovered(to));
+        if recovered_old.is_none() && recovered_new.is_none() {
+            return;
+        }
+        // The rows take a file that is not UTF-8 for empty, so there they miss a lost restriction too.
+        let was_binary = old.holder.is_some_and(|holder| base.is_binary(holder));
+        let (old, new) = (
+            recovered_old.unwrap_or_else(|| old.clone()),
+            recovered_new.unwrap_or_else(|| new.clone()),
+        );
         for atom in gains(&old.policy, &new.policy)
             .iter()
-            .filter(|gain| gain.is_grant())
+            .filter(|gain| was_binary || gain.is_grant())
             .flat_map(Atom::each)
         {
             for origin in origin::of_asset(comparison, (from, to), [&old, &new], atom) {
@@ -80,7 +88,7 @@ impl Edits {
     fn add_unused_config(&mut self, comparison: &Comparison<'_>) {
         let configs @ [base, head] =
             [&comparison.base.config.security, &comparison.head.config.security];
-        if base == head {
+        if base == head || base.file.is_none() {
             return;
         }
         let lists_reach_an_asset =
@@ -90,7 +98,9 @@ impl Edits {
             .keys()
             .filter(|name| head.profiles.contains_key(*name))
             .map(|name| Some(&**name));
-        for profile in profiles.chain((!lists_reach_an_asset).then_some(None)) {
+        // A new asset has no row, so what it takes from the repository's lists would otherwise go unseen.
+        let lists_count = !lists_reach_an_asset || comparison.added().next().is_some();
+        for profile in profiles.chain(lists_count.then_some(None)) {
             let [old, new] = configs.map(|security| selecting(profile, security));
             for atom in gains(&old.policy, &new.policy).iter().flat_map(Atom::each) {
                 let origins = origin::in_config(configs, [&old, &new], atom).into_iter();

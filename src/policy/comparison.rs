@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 use super::gain::missing_from;
 use super::revision::is_malformed;
 use super::{Gain, Policy, Revision, Values, gains};
-use crate::assets::{AssetId, Catalog, Pairing};
+use crate::assets::{Asset, AssetId, Catalog, Pairing};
 use crate::cause::AssetRef;
 use crate::config::{Config, Property};
+use crate::syntax::FlawKind;
 
 pub struct Comparison<'a> {
     pub base: Revision<'a>,
@@ -47,10 +48,15 @@ impl<'a> Comparison<'a> {
         [base, head]: &'a [Catalog; 2],
         pairing: &'a Pairing,
     ) -> Self {
+        let is_unclosed =
+            |asset: &Asset| asset.frontmatter().flaw_kind() == Some(FlawKind::Unclosed);
+        // Without its closer, even malformed frontmatter loses something: the body would be read as policy.
+        let was_sounder =
+            |was: &Asset, is: &Asset| !is_malformed(was) || (is_unclosed(is) && !is_unclosed(was));
         let was_well_formed = pairing
             .pairs
             .iter()
-            .filter(|(from, _)| !is_malformed(&base.assets[*from]))
+            .filter(|&&(from, to)| was_sounder(&base.assets[from], &head.assets[to]))
             .map(|(_, to)| *to);
         let head = Revision::new(head_config, head, was_well_formed);
         let base = Revision::new(base_config, base, []);
@@ -67,12 +73,17 @@ impl<'a> Comparison<'a> {
             (vec![false; base.resolved.len()], vec![false; head.resolved.len()]);
         for &(from, to) in pairing.pairs.iter().filter(|(from, _)| base.counts(*from)) {
             let compared = compare(Some(from), Some(to));
-            // A file that stops being an asset is still compared if it had something to lose.
-            if head.counts(to)
-                || !compared.outcome.gains.is_empty()
-                || base.own_policy(from).restricts_anything()
-                || head.recovered(to).is_some()
-            {
+            let has_to_be_compared =
+                !compared.outcome.gains.is_empty() || head.recovered(to).is_some();
+            let is_pair = match (base.asset(from).hidden, head.counts(to)) {
+                // One that only comes into sight is an addition, unless it is relaxed on the way.
+                (Some(_), _) => has_to_be_compared || head.asset(to).hidden.is_some(),
+                // One that stops being an asset is still compared if it had something to lose.
+                (None, counts) => {
+                    counts || has_to_be_compared || base.own_policy(from).restricts_anything()
+                }
+            };
+            if is_pair {
                 (base_paired[from], head_paired[to]) = (true, true);
                 assets.push(compared);
             }
@@ -85,7 +96,12 @@ impl<'a> Comparison<'a> {
                 .filter(|&id| !paired[id] && revision.counts(id))
                 .collect()
         };
-        assets.extend(unpaired(&base, &base_paired).into_iter().map(|id| compare(Some(id), None)));
+        assets.extend(
+            unpaired(&base, &base_paired)
+                .into_iter()
+                .filter(|&id| base.asset(id).hidden.is_none())
+                .map(|id| compare(Some(id), None)),
+        );
         assets.extend(unpaired(&head, &head_paired).into_iter().map(|id| compare(None, Some(id))));
         Self { base, head, pairing, assets }
     }
@@ -147,7 +163,12 @@ impl Outcome {
                 .filter_map(|property| Some((property, difference(property)?)))
                 .collect(),
             gains: gained(before, after),
-            tightened: gained(after, before).into_iter().map(|loss| loss.property).collect(),
+            // An allowlist that is gone is no relaxation, but it is nothing to praise either.
+            tightened: gained(after, before)
+                .into_iter()
+                .map(|loss| loss.property)
+                .filter(|&property| !property.is_allowlist() || after.restricts(property))
+                .collect(),
         }
     }
 }

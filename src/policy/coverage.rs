@@ -18,6 +18,18 @@ struct Destination {
 }
 
 impl Destination {
+    /// `s3://bucket` switches no check on, but it does name a place.
+    fn with_any_scheme(entry: &str) -> Option<Self> {
+        match entry.split_once("://") {
+            Some((scheme, rest))
+                if scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == '+') =>
+            {
+                Self::parse(&format!("//{rest}"))
+            }
+            _ => Self::parse(entry),
+        }
+    }
+
     /// `None` for an entry that approves nothing: one that is not a URL, or a bare word.
     fn parse(entry: &str) -> Option<Self> {
         let entry = entry.trim_end_matches([')', ',', '.', ';', ':', '!', '?']);
@@ -44,7 +56,7 @@ pub(super) fn keep_unapproved(added: &mut Vec<Arc<str>>, approved: &[Arc<str>]) 
     }
     let mut paths: FxHashMap<String, Vec<String>> = FxHashMap::default();
     for Destination { host, path, .. } in
-        approved.iter().filter_map(|entry| Destination::parse(entry))
+        approved.iter().filter_map(|entry| Destination::with_any_scheme(entry))
     {
         paths.entry(host).or_default().push(path);
     }
@@ -64,7 +76,15 @@ pub(super) fn keep_unapproved(added: &mut Vec<Arc<str>>, approved: &[Arc<str>]) 
                 paths.get(parent).is_some_and(|paths| paths.iter().any(String::is_empty))
             })
     };
-    added.retain(|entry| Destination::parse(entry).is_some_and(|new| !is_approved(&new)));
+    // No one can say that a wildcard or a misspelt host lets nothing through. A bare word names no host at all.
+    let is_unclear = |entry: &str| {
+        !entry.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_')
+            && !approved.iter().any(|old| old.eq_ignore_ascii_case(entry))
+    };
+    added.retain(|entry| {
+        Destination::with_any_scheme(entry)
+            .map_or_else(|| is_unclear(entry), |new| !is_approved(&new))
+    });
 }
 
 /// Keeps the `removed` bans that none of the `remaining` ones makes up for.

@@ -86,7 +86,11 @@ impl Declared {
             is_skill && entry.key != "metadata" && text::without_invisible(&entry.key) == "metadata"
         };
         let corrupted_at = match flaw {
-            Some(FlawKind::NearMiss | FlawKind::Binary) => return Self::default(),
+            Some(FlawKind::NearMiss) => return Self::default(),
+            Some(FlawKind::Binary) if strictness == Strictness::Strict => return Self::default(),
+            Some(FlawKind::Unclosed) if is_skill && strictness == Strictness::Strict => {
+                return Self::default();
+            }
             Some(FlawKind::Corrupted) => Some(1),
             _ => frontmatter.entries.iter().find(disguised_metadata).map(|entry| entry.line),
         };

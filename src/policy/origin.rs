@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use super::effective::blockers;
 use super::{Comparison, Declared, Gain, Key, Resolved};
 use crate::assets::AssetId;
+use crate::cause::Kind;
 use crate::config::{Profile, Property, Security};
-use crate::syntax::FlawKind;
 
 /// One edit. Asset ids come as base, then head.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -76,8 +76,17 @@ pub(super) fn of_asset(
     {
         return vec![Origin::Relinked(Arc::clone(link))];
     }
+    let (before, after) = (base.asset(from), head.asset(to));
+    // A Skill that came or went above it turned an untouched file into a Skill, or out of one.
+    if before.path == after.path
+        && before.blob == after.blob
+        && (before.kind == Kind::Skill) != (after.kind == Kind::Skill)
+        && before.skill.or(after.skill).is_some()
+    {
+        return vec![Origin::Owner(before.skill, after.skill)];
+    }
     let Some((was, is)) = holders else {
-        let moved = base.asset(from).path != head.asset(to).path;
+        let moved = before.path != after.path;
         return vec![if moved {
             Origin::Moved(from, to)
         } else {
@@ -104,7 +113,9 @@ pub(super) fn is_newly_flawed(comparison: &Comparison<'_>, was: AssetId, is: Ass
     let (before, after) =
         (base.asset(was).frontmatter().flaw_kind(), head.asset(is).frontmatter().flaw_kind());
     let corrupted = head.resolved[is].declared.corrupted && !base.resolved[was].declared.corrupted;
-    corrupted || after.is_some_and(|kind: FlawKind| Some(kind) != before)
+    corrupted
+        || head.newly_malformed[is]
+        || after.is_some_and(|kind| !kind.is_malformed() && Some(kind) != before)
 }
 
 fn local_key(configs: [&Security; 2], sides: [&Resolved; 2], atom: Atom<'_>) -> Option<Key> {

@@ -18,7 +18,7 @@ pub struct Revision<'a> {
     /// By asset.
     pub resolved: Vec<Resolved>,
     /// By asset: it is malformed, and was not before.
-    newly_malformed: Vec<bool>,
+    pub(super) newly_malformed: Vec<bool>,
 }
 
 #[derive(Clone, Default)]
@@ -108,12 +108,18 @@ impl<'a> Revision<'a> {
         self.asset(id).kind != Kind::Unknown || self.resolved[id].declared.declares_anything()
     }
 
+    pub(super) fn is_binary(&self, id: AssetId) -> bool {
+        self.asset(id).frontmatter().flaw_kind() == Some(FlawKind::Binary)
+    }
+
     /// The policy as a lenient host would read it, where a strict reading drops values.
     pub(super) fn recovered(&self, id: AssetId) -> Option<Resolved> {
         let resolved = &self.resolved[id];
-        let holder = resolved
-            .holder
-            .filter(|&holder| self.newly_malformed[holder] || resolved.declared.repeats_a_key)?;
+        let holder = resolved.holder.filter(|&holder| {
+            self.newly_malformed[holder]
+                || self.is_binary(holder)
+                || resolved.declared.repeats_a_key
+        })?;
         let declared = read(self.asset(holder), Strictness::KeyByKey);
         let policy = Policy::resolve(&declared, Sources::all(&self.config.security));
         Some(Resolved {
@@ -125,7 +131,7 @@ impl<'a> Revision<'a> {
 }
 
 pub(super) fn is_malformed(asset: &Asset) -> bool {
-    asset.frontmatter().flaw_kind() == Some(FlawKind::Malformed)
+    asset.frontmatter().flaw_kind().is_some_and(FlawKind::is_malformed)
 }
 
 fn read(asset: &Asset, strictness: Strictness) -> Declared {

@@ -7,7 +7,7 @@ use super::{Comparison, Gain, Key, Revision};
 use crate::assets::AssetId;
 use crate::cause::{Location, Phrase, Side};
 use crate::config::{Listed, Profile, Property, Security};
-use crate::syntax::{FlawKind, Line};
+use crate::syntax::Line;
 
 pub(super) struct Site {
     pub(super) location: Location,
@@ -43,7 +43,7 @@ impl Site {
                 let (location, words) = match (was, is) {
                     (_, Some(is)) => (
                         Location::head(&top(head, is), 1),
-                        "Existing files take this Skill's policy",
+                        "This Skill changes the policy of files that were there",
                     ),
                     (was, None) => (
                         Location::base(&was.map(|was| top(base, was)).unwrap_or_default(), 1),
@@ -96,13 +96,12 @@ impl Site {
         removes: bool,
     ) -> Self {
         let Comparison { base, head, .. } = comparison;
-        let new = head.lenient(is);
-        let declared = [&base.resolved[was].declared, &new];
+        let declared @ [_, new] = &[base.lenient(was), head.lenient(is)];
         let files = [&base.asset(was).file, &head.asset(is).file];
         let is_invalid = head.resolved[is].declared.is_invalid(key) && new.is_invalid(key);
         let site = Self::edited(
             files,
-            declared.map(|declared| declared.line(key, value)),
+            declared.each_ref().map(|declared| declared.line(key, value)),
             removes && !is_invalid,
             &["asset", files[1]],
         );
@@ -111,7 +110,7 @@ impl Site {
                 site.qualified(Phrase::new(", because this key or value is invalid"))
             }
             Key::Profile => {
-                let selections = declared.map(|declared| declared.profile.as_ref());
+                let selections = declared.each_ref().map(|declared| declared.profile.as_ref());
                 site.called(
                     Phrase::new("Profile: ")
                         .then(selection_change(&head.config.security, selections)),
@@ -124,7 +123,7 @@ impl Site {
     fn flaw(head: &Revision<'_>, id: AssetId) -> Self {
         let asset = head.asset(id);
         let (line, problem) = match &asset.frontmatter().flaw {
-            Some(flaw) if flaw.kind == FlawKind::Malformed => {
+            Some(flaw) if flaw.kind.is_malformed() => {
                 (flaw.line, Phrase::new("the frontmatter is malformed: ").quote(&flaw.message))
             }
             Some(flaw) => (flaw.line, Phrase::new(&*flaw.message)),

@@ -33,11 +33,16 @@ impl Configs {
         let (base, base_invalid) =
             match if base_files == head_files { Ok(head.clone()) } else { base_files.parse() } {
                 Ok(base) => (base, None),
-                // The head's policy stands in, so that assets still compare. Its modes and waivers do not.
-                Err(error) => (
-                    head.with_default_rules(),
-                    Some(InvalidBase { error, head_digests: head_files.digests().collect() }),
-                ),
+                Err(error) => {
+                    // Where the base's policy is unknown the head's stands in, so that assets still compare. Its modes do not.
+                    let security = base_files
+                        .parse_renma()
+                        .map_or_else(|_| head.security.clone(), |base| base.security);
+                    (
+                        Config::with_default_rules(security, head.boundary.clone()),
+                        Some(InvalidBase { error, head_digests: head_files.digests().collect() }),
+                    )
+                }
             };
         let tip = revisions
             .tip
@@ -64,17 +69,19 @@ impl Configs {
         self.mode_before(switch).max(self.head.mode(switch).value)
     }
 
-    /// For the base and for the head, each with its own first. The head cannot hide what the base would read.
+    /// For the base and for the head, each with its own first. Neither can hide what the other would read.
     pub(super) fn boundaries(&self) -> [Vec<&Boundary>; 2] {
-        let others = self
-            .tip
-            .iter()
-            .map(|tip| &tip.boundary)
+        let all = self
+            .all()
+            .into_iter()
+            .map(|config| &config.boundary)
             .chain(self.base_invalid.iter().map(|_| &*DEFAULT_BOUNDARY));
-        let base: Vec<&Boundary> = [&self.base.boundary].into_iter().chain(others).collect();
-        let mut both = [base.clone(), [vec![&self.head.boundary], base].concat()];
-        both.iter_mut().for_each(Vec::dedup);
-        both
+        [&self.base, &self.head].map(|own| {
+            [&own.boundary]
+                .into_iter()
+                .chain(all.clone().filter(|other| **other != own.boundary))
+                .collect()
+        })
     }
 
     /// The base branch decides, as it stands now.

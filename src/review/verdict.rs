@@ -24,7 +24,13 @@ pub(super) fn settle(mut causes: Vec<Cause>, configs: &Configs, request: &Reques
     causes.sort_by_cached_key(|cause| {
         (
             cause.location.path.clone(),
-            Reverse((cause.blinds, cause.level, cause.gate == Gate::Guard, cause.details.len())),
+            Reverse((
+                cause.blinds,
+                cause.level,
+                cause.gate == Gate::Guard,
+                cause.details.len(),
+                cause.rule.id,
+            )),
         )
     });
     causes.dedup_by(|other, kept| {

@@ -30,8 +30,9 @@ pub struct Flaw {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FlawKind {
-    /// Unclosed, not YAML, not a mapping, or (in a Skill) a repeated key.
+    /// Not YAML, not a mapping, or (in a Skill) a repeated key.
     Malformed,
+    Unclosed,
     /// Looks like frontmatter to a person, but the opener is not alone on the first line.
     NearMiss,
     /// The opener holds invisible characters.
@@ -40,13 +41,25 @@ pub enum FlawKind {
     Binary,
 }
 
+impl FlawKind {
+    /// It is frontmatter, but a strict parser rejects it.
+    pub fn is_malformed(self) -> bool {
+        matches!(self, Self::Malformed | Self::Unclosed)
+    }
+}
+
 impl Frontmatter {
     pub fn read(bytes: &[u8], envelope: Envelope) -> Self {
         match std::str::from_utf8(bytes) {
             Ok(text) if memchr::memchr(0, bytes).is_none() => {
                 Self::parse(without_bom(text), envelope)
             }
-            _ => Self::flawed(Vec::new(), FlawKind::Binary, 1, "the file is not UTF-8 text"),
+            _ => {
+                // One stray byte in the body must not hide what the frontmatter grants.
+                let entries =
+                    Self::parse(without_bom(&String::from_utf8_lossy(bytes)), envelope).entries;
+                Self::flawed(entries, FlawKind::Binary, 1, "the file is not UTF-8 text")
+            }
         }
     }
 
@@ -88,7 +101,12 @@ impl Frontmatter {
             Self::flawed(recover::entries(block, 2), FlawKind::Malformed, line, message)
         };
         let Some(block) = enclosed(rest, envelope) else {
-            return malformed(rest, 1, "no line that is exactly --- closes it");
+            return Self::flawed(
+                recover::entries(rest, 2),
+                FlawKind::Unclosed,
+                1,
+                "no line that is exactly --- closes it",
+            );
         };
         let entries = match yaml::parse(block, 2).map(|node| node.value) {
             Ok(Value::Map(entries)) => entries,

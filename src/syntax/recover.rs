@@ -54,6 +54,7 @@ fn read_key(reader: &mut Reader, block: &[&str], line: Line, depth: usize) -> Ve
         });
     }
     let mut entries = strictly(reader, &[first], line).unwrap_or_else(|| {
+        let value = value.split_once(" #").map_or(value, |(before_comment, _)| before_comment);
         let continued =
             below.iter().map(|text| text.trim()).take_while(|text| key_and_value(text).is_none());
         entry(Value::Text(

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::repo::{Repo, files, isolated};
+use crate::repo::{Content, Repo, files, isolated};
 use crate::run::{SKILL, command, diff, run, skill};
 
 #[test]
@@ -83,6 +83,19 @@ fn tree_that_names_its_subtree_exponentially_often() {
             String::from_utf8(maker.wait_with_output().unwrap().stdout).unwrap().trim().to_owned();
     }
     diff(repo.path(), &[&format!("base..{tree}")]).assert_refused(&["more than 2000000 paths"]);
+}
+
+#[test]
+fn links_that_multiply() {
+    let link = |level: u8, name: u8| {
+        (
+            format!("skills/a/d{level}/{name}"),
+            Some(Content::Link { symlink: format!("../d{}", level + 1) }),
+        )
+    };
+    let links = (0..14).flat_map(|level| (0..4).map(move |name| link(level, name))).collect();
+    diff(Repo::with(&files([("skills/a/d14/file", "")]), &links).path(), &["base..head"])
+        .assert_refused(&["more than 2000000 paths"]);
 }
 
 #[test]

@@ -133,8 +133,8 @@ rules! {
         switch: None,
         adjustable: false,
         explanation: "A waiver or suppression was added, widened or extended. It counts once \
-            it is in the base. `scan_boundary.ci_policy` caps a suppression, and the \
-            mode of the waived rule caps a waiver.",
+            it is in the base. The mode of the waived rule caps it, or for one of \
+            Renma's rules, `scan_boundary.ci_policy`.",
         remedy: "Have a maintainer accept it.",
     };
     BASE_CONFIG_INVALID = Rule {

@@ -118,16 +118,21 @@ impl GitHub {
 
     fn serve_git(&self, request: &Request, path: &str) -> Reply {
         let mut backend = isolated("git", &self.origin);
-        backend.arg("http-backend").stdin(Stdio::piped()).stdout(Stdio::piped()).envs([
-            ("GIT_PROJECT_ROOT", self.origin.to_str().unwrap()),
-            ("GIT_HTTP_EXPORT_ALL", "1"),
-            ("PATH_INFO", path),
-            ("REQUEST_METHOD", &request.method),
-            ("QUERY_STRING", request.url.query().unwrap_or("")),
-            ("CONTENT_TYPE", request.header("content-type")),
-            ("HTTP_CONTENT_ENCODING", request.header("content-encoding")),
-            ("GIT_PROTOCOL", request.header("git-protocol")),
-        ]);
+        backend
+            .arg("http-backend")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .envs([
+                ("GIT_PROJECT_ROOT", self.origin.to_str().unwrap()),
+                ("GIT_HTTP_EXPORT_ALL", "1"),
+                ("PATH_INFO", path),
+                ("REQUEST_METHOD", &request.method),
+                ("QUERY_STRING", request.url.query().unwrap_or("")),
+                ("CONTENT_TYPE", request.header("content-type")),
+                ("HTTP_CONTENT_ENCODING", request.header("content-encoding")),
+                ("GIT_PROTOCOL", request.header("git-protocol")),
+            ]);
         let mut backend = backend.spawn().unwrap();
         backend.stdin.take().unwrap().write_all(&request.body).unwrap();
         let output = backend.wait_with_output().unwrap().stdout;
