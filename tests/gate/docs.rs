@@ -49,3 +49,10 @@ fn readme_shows_what_the_example_prints() {
         outcome.stdout
     );
 }
+
+#[test]
+fn readme_shows_the_example_workflow() {
+    let [readme, workflow] = ["README.md", "examples/github/policygate.yml"]
+        .map(|file| std::fs::read_to_string(project().join(file)).unwrap());
+    assert!(readme.contains(&workflow));
+}
