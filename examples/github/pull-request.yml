@@ -10,6 +10,7 @@ permissions: {}
 jobs:
   gate:
     runs-on: ubuntu-latest
+    concurrency: policygate-${{ github.event.number || github.sha }}
     permissions:
       contents: read
       pull-requests: write # the comment

@@ -39,25 +39,33 @@ pub(super) fn run(mut job: Job<'_>) -> Result<Report> {
         .context("this is not a merge request pipeline; give the job the rule `if: $CI_PIPELINE_SOURCE == \"merge_request_event\"`")?;
     let outcome = range(&Remote::new(job.repo.git_dir())).and_then(|range| job.review(range));
     if job.comments {
-        let published = MergeRequest::new(&job, &number).and_then(|thread| {
-            comment::publish(&thread, &job, &outcome, &comment::page(&job, &outcome, false)?)
-        });
-        if let Err(error) = published {
-            let _ = writeln!(
-                std::io::stderr(),
-                "warning: cannot leave a note: {}",
-                visible(&format!("{error:#}"))
-            );
-        }
+        let page = comment::page(&job, &outcome, false, warn_of);
+        warn_of(
+            MergeRequest::new(&job, &number)
+                .and_then(|thread| comment::publish(&thread, &job, &outcome, &page))
+                .context("cannot leave a note"),
+        );
     }
     outcome
 }
 
+fn warn_of(result: Result<()>) {
+    if let Err(error) = result {
+        let _ = writeln!(std::io::stderr(), "warning: {}", visible(&format!("{error:#}")));
+    }
+}
+
 fn range(remote: &Remote) -> Result<Range> {
     let head = commit(&required("CI_COMMIT_SHA")?)?;
-    // Only a merged-results or merge-train pipeline sets this, and its commit is the merge.
-    let (base, tip) = if variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA").is_some() {
-        (remote.parent(head)?, None)
+    // Only a merged-results or merge-train pipeline sets this, and it can lag behind the merge's own parent.
+    let (base, tip) = if let Some(target) = variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA") {
+        let is_source =
+            variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA").is_some_and(|source| head == source);
+        match remote.parents(head)?[..] {
+            [first, _] if !is_source => (first, None),
+            // A fast-forward train has the request's own commits, rebased, and no merge.
+            _ => (commit(&target)?, None),
+        }
     } else {
         // In a fork's pipeline, origin may lack the branch. It could only have made the rules stricter.
         let tip = variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
@@ -102,14 +110,15 @@ impl Thread for MergeRequest {
             && target.as_ref().is_none_or(|target| now["target_branch"] == **target))
     }
 
-    fn find_own(&self, marker: &str) -> Result<Option<(u64, String)>> {
+    fn find_own(&self, marker: &str) -> Result<Vec<(u64, String)>> {
         let mut notes: Vec<Note> = self.api.list(&self.path(None))?;
         notes.retain(|note| note.body.starts_with(marker));
         let us = if notes.is_empty() { None } else { Some(self.api.get::<User>("user")?.id) };
         Ok(notes
             .into_iter()
-            .rfind(|note| Some(note.author.id) == us)
-            .map(|note| (note.id, note.body)))
+            .filter(|note| Some(note.author.id) == us)
+            .map(|note| (note.id, note.body))
+            .collect())
     }
 
     fn path(&self, id: Option<u64>) -> String {

@@ -12,6 +12,18 @@ use crate::git::ObjectId;
 /// Tried in turn until the merge base is certain. The last is git's number for "all".
 const DEPTHS: [u32; 4] = [16, 256, 4096, i32::MAX as u32];
 
+/// Git has no exit status for a fault that may pass, only these words.
+const PASSING_FAULTS: [&str; 7] = [
+    "error: 5",
+    "error: 429",
+    "RPC failed",
+    "early EOF",
+    "timed out",
+    "too slow",
+    "Failed to connect",
+];
+const FETCH_BACKOFF_SECONDS: [u64; 3] = [1, 3, 9];
+
 const SETTINGS: [&str; 5] = [
     "core.hooksPath=/dev/null",
     "core.fsmonitor=false",
@@ -50,7 +62,11 @@ impl Remote {
 
     /// Where the branch is now.
     pub(super) fn tip(&self, branch: &str) -> Result<ObjectId> {
-        self.fetch(DEPTHS[0], &[], &[format!("refs/heads/{branch}")])?;
+        self.current(&format!("refs/heads/{branch}"))
+    }
+
+    pub(super) fn current(&self, full_name: &str) -> Result<ObjectId> {
+        self.fetch(DEPTHS[0], &[], &[full_name.to_owned()])?;
         self.resolve("FETCH_HEAD")
     }
 
@@ -63,12 +79,11 @@ impl Remote {
         ])?)
     }
 
-    /// The first parent, which need not be here.
-    pub(super) fn parent(&self, of: ObjectId) -> Result<ObjectId> {
+    /// They need not be here themselves.
+    pub(super) fn parents(&self, of: ObjectId) -> Result<Vec<ObjectId>> {
         self.obtain(&[of])?;
         let text = self.git(&["cat-file", "commit", &of.to_string()])?;
-        let parent = text.lines().nth(1).and_then(|line| line.strip_prefix("parent "));
-        commit(parent.with_context(|| format!("{of} has no parent"))?)
+        text.lines().skip(1).map_while(|line| line.strip_prefix("parent ")).map(commit).collect()
     }
 
     /// Makes sure that these commits are here with all their files.
@@ -83,8 +98,8 @@ impl Remote {
         if wanted.is_empty() { Ok(()) } else { self.fetch(1, options, &wanted) }
     }
 
-    /// The merge base. A shallow history can show an older one, which would bring in other people's commits.
-    pub(super) fn fork(&self, tip: ObjectId, head: ObjectId) -> Result<ObjectId> {
+    /// The merge base, if there is one. A shallow history can show an older one, which would bring in other people's commits.
+    pub(super) fn fork(&self, tip: ObjectId, head: ObjectId) -> Result<Option<ObjectId>> {
         let both = [tip.to_string(), head.to_string()];
         let mut depths = DEPTHS.into_iter();
         loop {
@@ -101,9 +116,11 @@ impl Remote {
                 !self.is_shallow() || edges.is_ok_and(|edges| edges.is_empty())
             };
             match (fork, depths.next()) {
-                (Ok(fork), deeper) if deeper.is_none() || is_certain(&fork) => return Ok(fork),
+                (Ok(fork), deeper) if deeper.is_none() || is_certain(&fork) => {
+                    return Ok(Some(fork));
+                }
                 (_, Some(depth)) => self.fetch(depth, &[], &both)?,
-                (_, None) => anyhow::bail!("{tip} and {head} have no common ancestor"),
+                (_, None) => return Ok(None),
             }
         }
     }
@@ -131,9 +148,16 @@ impl Remote {
                 .chain(["--", "origin"])
                 .chain(wanted.iter().map(String::as_str)),
         );
-        let attempt = || self.git(&arguments);
-        attempt()
-            .or_else(|_| attempt())
+        let mut fetched = self.git(&arguments);
+        for seconds in FETCH_BACKOFF_SECONDS {
+            if fetched.as_ref().is_err_and(|error| {
+                PASSING_FAULTS.iter().any(|words| error.to_string().contains(words))
+            }) {
+                std::thread::sleep(std::time::Duration::from_secs(seconds));
+                fetched = self.git(&arguments);
+            }
+        }
+        fetched
             .map(drop)
             .with_context(|| format!("cannot fetch {} from origin", wanted.join(" and ")))
     }
@@ -145,7 +169,11 @@ impl Remote {
             .arg(&self.git_dir)
             .arg("--no-replace-objects")
             .args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
-        command.args(arguments).env("GIT_TERMINAL_PROMPT", "0").env("GIT_NO_LAZY_FETCH", "1");
+        command
+            .args(arguments)
+            .env("GIT_TERMINAL_PROMPT", "0")
+            .env("LC_ALL", "C")
+            .env("GIT_NO_LAZY_FETCH", "1");
         let inherited = super::variable("GIT_CONFIG_COUNT")
             .and_then(|count| count.parse().ok())
             .unwrap_or(0usize);

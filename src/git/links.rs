@@ -36,7 +36,7 @@ fn trees_leading_to_links(snapshot: Snapshot<'_>) -> Result<FxHashSet<ObjectId>>
     let mut child_and_parent = Vec::new();
     let mut pending = Vec::new();
     while !level.is_empty() {
-        let listings = parallel::try_map(&level, |&id| {
+        let listings = parallel::try_map_light(&level, |&id| {
             list(snapshot, id).with_context(|| snapshot.cannot_read(""))
         })?;
         for (parent, (subtrees, holds_link)) in std::mem::take(&mut level).into_iter().zip(listings)

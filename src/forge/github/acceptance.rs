@@ -39,13 +39,28 @@ pub(super) fn apply(github: &GitHub, event: &Event, report: &mut Report) -> Resu
     let open: BTreeSet<CauseId> =
         report.causes.iter().filter(|cause| cause.is_open()).map(|cause| cause.id).collect();
     let mut decisions = Decisions::default();
+    let (pusher, allows_self) = (event.pusher.as_ref(), report.allows_self_acceptance);
+    let decide = |pull: &Pull| {
+        Judge { github, pull, pusher, allows_self, can_write: BTreeMap::new(), involved: None }
+            .decide(&open)
+    };
     for pull in &pulls(github, &event.subject)? {
-        let (pusher, allows_self) = (event.pusher.as_ref(), report.allows_self_acceptance);
-        let Decisions { accepted, refused } =
-            Judge { github, pull, pusher, allows_self, can_write: BTreeMap::new(), involved: None }
-                .decide(&open)?;
+        let Decisions { accepted, refused } = decide(pull)?;
         decisions.accepted.extend(accepted);
         decisions.refused.extend(refused);
+    }
+    if let Subject::Pull(pull) = &event.subject
+        && !decisions.accepted.is_empty()
+    {
+        for twin in github.twins(pull)? {
+            let (theirs, ours) = (decide(&twin)?.accepted, decisions.accepted.len());
+            decisions.accepted.retain(|id, _| theirs.contains_key(id));
+            let note = format!(
+                "Pull request {} has this commit and base too, and shares the check. Accept there as well, or close it.",
+                twin.number
+            );
+            report.notes.extend((decisions.accepted.len() < ours).then(|| Phrase::new(note)));
+        }
     }
     report.accept(&decisions.accepted);
     let still_open = |id: &CauseId| !decisions.accepted.contains_key(id);
@@ -141,6 +156,13 @@ impl Judge<'_> {
                 ));
                 continue;
             };
+            if commands.last() == Some(comment) && !ids.iter().any(|id| open.contains(id)) {
+                decisions.refused.push((
+                    user.login.clone(),
+                    "none of its ids is a cause of the change as it is now",
+                    Vec::new(),
+                ));
+            }
             ids.retain(|id| open.contains(id) && !decisions.accepted.contains_key(id));
             if ids.is_empty() {
                 continue;

@@ -55,6 +55,13 @@ impl GitHub {
         self.api.list(&format!("{}/commits/{}/pulls", self.repo, percent_encoded(sha)))
     }
 
+    /// The other open pull requests of the same commit into the same branch. They share its status.
+    pub(super) fn twins(&self, pull: &Pull) -> Result<Vec<Pull>> {
+        let mut twins = unless_hidden(self.pulls_of_commit(&pull.head.sha))?.unwrap_or_default();
+        twins.retain(|other| other.number != pull.number && other.is_at(pull));
+        Ok(twins)
+    }
+
     pub(super) fn comments(&self, pull: &Pull) -> Result<Vec<Comment>> {
         self.api.list(&format!("{}/issues/{}/comments", self.repo, pull.number))
     }
@@ -71,17 +78,17 @@ impl GitHub {
         }
     }
 
-    /// The people with write access; only the first few if there are many.
+    /// The people with write access; only the first few if there are many, and none if the list is hidden.
     pub(super) fn writers(&self) -> Result<Vec<String>> {
         let is_writer =
             |user: &&Value| user["permissions"]["push"] != false && user["type"] != "Bot";
-        let users = self
-            .api
-            .list_until(&format!("{}/collaborators?permission=push", self.repo), |users| {
+        let users =
+            self.api.list_until(&format!("{}/collaborators?permission=push", self.repo), |users| {
                 users.iter().filter(is_writer).count() > 1
-            })?;
-        Ok(users
+            });
+        Ok(unless_hidden(users)?
             .iter()
+            .flatten()
             .filter(is_writer)
             .map(|user| user["login"].as_str().unwrap_or_default().to_owned())
             .collect())
@@ -103,12 +110,10 @@ impl GitHub {
             percent_encoded(&format!("refs/heads/{}", pull.head.branch))
         );
         let is_start = |activity: &Value| activity["activity_type"] == "branch_creation";
-        let newest_first = match self.api.list_until(&path, |seen: &[Value]| {
+        let listed = self.api.list_until(&path, |seen: &[Value]| {
             seen.len() >= MAX_ACTIVITIES || seen.iter().any(is_start)
-        }) {
-            Err(error) if matches!(Failure::refusal(&error), Some(403 | 404)) => return Ok(None),
-            listed => listed?,
-        };
+        });
+        let Some(newest_first) = unless_hidden(listed)? else { return Ok(None) };
         let since_start = newest_first.split_inclusive(is_start).next().unwrap_or_default();
         let pushes =
             since_start.iter().filter(|activity| activity["activity_type"] != "branch_deletion");
@@ -143,11 +148,22 @@ impl GitHub {
         let query = json!({"query": "query { viewer { login } }"});
         match self.api.send::<Value>(Method::POST, self.graphql, Some(&query)) {
             Err(error) if Failure::refusal(&error).is_none() => Err(error),
+            Ok(reply) if reply["errors"][0]["type"] == "RATE_LIMITED" => {
+                anyhow::bail!("the GraphQL API is rate-limited")
+            }
             reply => Ok(reply.unwrap_or_default()["data"]["viewer"]["login"]
                 .as_str()
                 .unwrap_or(ACTIONS_BOT)
                 .to_owned()),
         }
+    }
+}
+
+/// `None` for something that the token may not see.
+fn unless_hidden<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if matches!(Failure::refusal(&error), Some(403 | 404 | 422)) => Ok(None),
+        other => other.map(Some),
     }
 }
 
@@ -163,21 +179,19 @@ impl Thread for OnPull<'_> {
     }
 
     fn is_current(&self) -> Result<bool> {
-        let now = self.github.pull(self.pull.number)?;
-        Ok(now.is_open()
-            && now.head.sha == self.pull.head.sha
-            && now.base.branch == self.pull.base.branch)
+        Ok(self.github.pull(self.pull.number)?.is_at(self.pull))
     }
 
-    fn find_own(&self, marker: &str) -> Result<Option<(u64, String)>> {
+    fn find_own(&self, marker: &str) -> Result<Vec<(u64, String)>> {
         let mut marked = self.github.comments(self.pull)?;
         marked.retain(|comment| comment.body.starts_with(marker));
         let us = if marked.is_empty() { String::new() } else { self.github.own_login()? };
         let is_us = |user: &User| user.login == us || user.login.strip_suffix("[bot]") == Some(&us);
         Ok(marked
             .into_iter()
-            .find(|comment| comment.user.as_ref().is_some_and(is_us))
-            .map(|comment| (comment.id, comment.body)))
+            .filter(|comment| comment.user.as_ref().is_some_and(is_us))
+            .map(|comment| (comment.id, comment.body))
+            .collect())
     }
 
     fn path(&self, id: Option<u64>) -> String {

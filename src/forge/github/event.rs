@@ -48,39 +48,63 @@ pub(super) struct PushedCommit {
     pub(super) id: String,
 }
 
-/// `None` for a deleted branch, and for a comment on anything but an open pull request.
-pub(super) fn read<'a>(github: impl Fn() -> Result<&'a GitHub>) -> Result<Option<Event>> {
-    let (name, file) = (required("GITHUB_EVENT_NAME")?, required("GITHUB_EVENT_PATH")?);
-    let unreadable = || format!("cannot read the {name} event in {file}");
-    let payload: Value = serde_json::from_slice(&std::fs::read(&file).with_context(unreadable)?)
-        .with_context(unreadable)?;
-    let subject = match name.as_str() {
-        "pull_request" | "pull_request_target" => Some(Subject::Pull(
-            Pull::deserialize(&payload["pull_request"]).with_context(unreadable)?,
-        )),
-        "issue_comment" if payload["issue"]["pull_request"].is_null() => None,
-        "issue_comment" => {
-            let pull =
-                github()?.pull(payload["issue"]["number"].as_u64().with_context(unreadable)?)?;
-            pull.is_open().then_some(Subject::Pull(pull))
-        }
-        "merge_group" => Some(Subject::Queue(
-            MergeGroup::deserialize(&payload["merge_group"]).with_context(unreadable)?,
-        )),
-        "push" => Some(Push::deserialize(&payload).with_context(unreadable)?)
-            .filter(|push| !is_zero(&push.after))
-            .map(Subject::Push),
-        _ => bail!(
-            "a {name} event names no change; run on pull_request_target, pull_request, issue_comment, merge_group or push"
-        ),
-    };
-    let text = |value: &Value| value.as_str().map(str::to_owned);
-    let pusher = text(&payload["sender"]["login"]).filter(|_| payload["action"] == "synchronize");
-    Ok(subject.map(|subject| Event {
-        subject,
-        default_branch: text(&payload["repository"]["default_branch"]),
-        pusher,
-    }))
+/// The event as the runner gives it.
+pub(super) struct Payload {
+    name: String,
+    body: Value,
+}
+
+impl Payload {
+    pub(super) fn read() -> Result<Self> {
+        let (name, file) = (required("GITHUB_EVENT_NAME")?, required("GITHUB_EVENT_PATH")?);
+        let unreadable = || format!("cannot read the {name} event in {file}");
+        let body = serde_json::from_slice(&std::fs::read(&file).with_context(unreadable)?)
+            .with_context(unreadable)?;
+        Ok(Self { name, body })
+    }
+
+    /// The number of the pull request that was commented on.
+    pub(super) fn commented_pull(&self) -> Option<u64> {
+        self.body["issue"]["number"]
+            .as_u64()
+            .filter(|_| !self.body["issue"]["pull_request"].is_null())
+    }
+
+    /// `None` for a deleted branch, a closed pull request, and a comment on an issue.
+    pub(super) fn event<'a>(
+        &self,
+        github: impl Fn() -> Result<&'a GitHub>,
+    ) -> Result<Option<Event>> {
+        let Self { name, body } = self;
+        let unexpected = || format!("the {name} event is not as GitHub documents it");
+        let if_open = |pull: Pull| pull.is_open().then_some(Subject::Pull(pull));
+        let subject = match name.as_str() {
+            "pull_request" | "pull_request_target" => {
+                if_open(Pull::deserialize(&body["pull_request"]).with_context(unexpected)?)
+            }
+            "issue_comment" => self
+                .commented_pull()
+                .map(|number| github()?.pull(number))
+                .transpose()?
+                .and_then(if_open),
+            "merge_group" => Some(Subject::Queue(
+                MergeGroup::deserialize(&body["merge_group"]).with_context(unexpected)?,
+            )),
+            "push" => Some(Push::deserialize(body).with_context(unexpected)?)
+                .filter(|push| !is_zero(&push.after))
+                .map(Subject::Push),
+            _ => bail!(
+                "a {name} event names no change; run on pull_request_target, pull_request, issue_comment, merge_group or push"
+            ),
+        };
+        let text = |value: &Value| value.as_str().map(str::to_owned);
+        let pusher = text(&body["sender"]["login"]).filter(|_| body["action"] == "synchronize");
+        Ok(subject.map(|subject| Event {
+            subject,
+            default_branch: text(&body["repository"]["default_branch"]),
+            pusher,
+        }))
+    }
 }
 
 impl Event {

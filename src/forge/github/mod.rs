@@ -13,7 +13,7 @@ mod runner;
 use anyhow::{Context, Result};
 
 use self::api::{GitHub, OnPull};
-use self::event::Subject;
+use self::event::{Payload, Subject};
 use super::remote::Remote;
 use super::{Job, comment, variable};
 use crate::review::Report;
@@ -22,14 +22,34 @@ pub(super) fn run(mut job: Job<'_>) -> Result<Option<Report>> {
     let token = variable("GITHUB_TOKEN").or_else(|| variable("GH_TOKEN"));
     let github = GitHub::new(token.as_deref(), job.timeout);
     let github = || github.as_ref().map_err(|error| anyhow::anyhow!("{error:#}"));
-    let Some(event) = event::read(github)? else {
-        runner::say("policygate: this event changes nothing to check");
-        return Ok(None);
-    };
     let mut remote = Remote::new(job.repo.git_dir());
     if let Some((server, token)) = variable("GITHUB_SERVER_URL").zip(token) {
         remote = remote.with_token(&server, &token);
     }
+    let payload = Payload::read()?;
+    let event = match (payload.event(github), payload.commented_pull()) {
+        (Ok(Some(event)), _) => event,
+        (Ok(None), _) => {
+            runner::say("policygate: this event changes nothing to check");
+            return Ok(None);
+        }
+        (Err(error), None) => return Err(error),
+        // The comment may have been a revocation, so the check must not stay green.
+        (Err(error), Some(number)) => {
+            let outcome = Err(error);
+            let head = remote.current(&format!("refs/pull/{number}/head"));
+            let reset = head.and_then(|head| {
+                github()?.set_status(
+                    &head.to_string(),
+                    &status_name(job.root(), "", None),
+                    &outcome,
+                )
+            });
+            runner::warn_of(reset.context("cannot set the commit status"));
+            runner::report(&outcome, &comment::page(&job, &outcome, true, runner::warn_of));
+            return outcome.map(Some);
+        }
+    };
 
     let mut outcome = range::of(&event, &remote).and_then(|range| job.review(range));
     if let Ok(report) = outcome.as_mut()
@@ -51,7 +71,8 @@ pub(super) fn run(mut job: Job<'_>) -> Result<Option<Report>> {
                 .context("cannot set the commit status"),
         );
     }
-    let page = comment::page(&job, &outcome, !matches!(event.subject, Subject::Push(_)))?;
+    let page =
+        comment::page(&job, &outcome, !matches!(event.subject, Subject::Push(_)), runner::warn_of);
     if let Some(pull) = pull.filter(|_| job.comments) {
         let published = github()
             .and_then(|github| comment::publish(&OnPull { github, pull }, &job, &outcome, &page));

@@ -46,6 +46,11 @@ pub(super) struct Comment {
 }
 
 impl Pull {
+    /// Whether it is open, with `other`'s head commit and base branch.
+    pub(super) fn is_at(&self, other: &Self) -> bool {
+        self.is_open() && self.head.sha == other.head.sha && self.base.branch == other.base.branch
+    }
+
     pub(super) fn is_open(&self) -> bool {
         self.state.as_deref() != Some("closed")
     }

@@ -7,12 +7,16 @@ use super::model::Pull;
 use super::runner;
 use crate::forge::remote::Remote;
 use crate::forge::{abbreviated, commit};
-use crate::git::{ObjectId, Range};
+use crate::git::{Named, ObjectId, Range};
 
 pub(super) fn of(event: &Event, remote: &Remote) -> Result<Range> {
     match &event.subject {
         Subject::Pull(pull) => {
-            since_fork(remote, &pull.base.branch, base_tip(pull, remote)?, commit(&pull.head.sha)?)
+            let (tip, head) = (base_tip(pull, remote)?, commit(&pull.head.sha)?);
+            let fork = remote
+                .fork(tip, head)?
+                .context("the pull request has no ancestor in common with its base")?;
+            since_fork(remote, (pull.base.branch.clone(), fork), tip, head)
         }
         Subject::Queue(group) => {
             between(remote, commit(&group.base_sha)?, commit(&group.head_sha)?)
@@ -38,31 +42,37 @@ fn base_tip(pull: &Pull, remote: &Remote) -> Result<ObjectId> {
 fn pushed(push: &Push, default_branch: Option<&str>, remote: &Remote) -> Result<Range> {
     let (before, after) = (commit(&push.before)?, commit(&push.after)?);
     let Some(default) = default_branch.filter(|default| push.branch() != Some(default)) else {
-        if push.is_new() {
-            remote.obtain(&[after])?;
-            return Ok(Range::Resolved {
-                base: ("nothing".to_owned(), after.kind().empty_tree()),
-                head: abbreviated(after),
-                tip: None,
-            });
-        }
-        return between(remote, before, after)
-            .context("cannot tell what the branch held before this push");
+        let range = if push.is_new() {
+            since_nothing(remote, after)
+        } else {
+            between(remote, before, after)
+        };
+        return range.context("cannot tell what the branch held before this push");
     };
     let tip = remote.tip(default)?;
+    let fork = remote.fork(tip, after)?;
     // A rebase or a merge brings the default branch's commits along, and they are not this push's.
-    let forks = || Some((remote.fork(tip, before).ok()?, remote.fork(tip, after).ok()?));
-    if push.is_new() || push.forced || forks().is_some_and(|(old, new)| old != new) {
-        since_fork(remote, default, tip, after)
-    } else {
-        between(remote, before, after)
+    if !push.is_new() && !push.forced && remote.fork(tip, before)? == fork {
+        return between(remote, before, after);
     }
+    fork.map_or_else(
+        || since_nothing(remote, after),
+        |fork| since_fork(remote, (default.to_owned(), fork), tip, after),
+    )
 }
 
-fn since_fork(remote: &Remote, branch: &str, tip: ObjectId, head: ObjectId) -> Result<Range> {
-    let fork = remote.fork(tip, head)?;
-    remote.obtain(&[fork, tip, head])?;
-    Ok(Range::Resolved { base: (branch.to_owned(), fork), head: abbreviated(head), tip: Some(tip) })
+fn since_fork(remote: &Remote, base: Named, tip: ObjectId, head: ObjectId) -> Result<Range> {
+    remote.obtain(&[base.1, tip, head])?;
+    Ok(Range::Resolved { base, head: abbreviated(head), tip: Some(tip) })
+}
+
+fn since_nothing(remote: &Remote, head: ObjectId) -> Result<Range> {
+    remote.obtain(&[head])?;
+    Ok(Range::Resolved {
+        base: ("nothing".to_owned(), head.kind().empty_tree()),
+        head: abbreviated(head),
+        tip: None,
+    })
 }
 
 fn between(remote: &Remote, base: ObjectId, head: ObjectId) -> Result<Range> {

@@ -210,3 +210,22 @@ fn one_that_is_deleted_during_the_run_does_not_count() {
     });
     project.ci(&event).assert_exit(1);
 }
+
+#[test]
+fn two_pull_requests_of_one_commit_share_a_check_so_both_need_it() {
+    let (project, line) = failing(Project::relaxed());
+    project.open(2, "feature", "main");
+    assert_refused(&project, &project.say("maintainer", &line), "Pull request 2 has this commit");
+    project.forge.state().routes.comment(2, "maintainer", &line);
+    project.ci(&project.pull_event(1)).assert_exit(0);
+}
+
+#[test]
+fn id_of_an_earlier_relaxation_is_named() {
+    let (project, _) = failing(Project::relaxed());
+    assert_refused(
+        &project,
+        &project.say("maintainer", &format!("/policygate accept {}", "0".repeat(32))),
+        "none of its ids",
+    );
+}

@@ -110,3 +110,35 @@ fn api_is_reached_through_a_proxy() {
     runner.ci(&[]).assert_exit(1);
     assert_eq!((api.state().requests.len(), project.own_comments().len()), (0, 1));
 }
+
+#[test]
+fn comment_run_that_cannot_find_its_pull_request_leaves_nothing_green() {
+    let project = with_acceptance();
+    project.ci(&project.pull_event(1)).assert_exit(0);
+    project.origin.git(&["update-ref", "refs/pull/1/head", "feature"]);
+    project.forge.misbehave(|_, request| {
+        request.is("GET", "/pulls/1").then(|| Reply::error(404, "Not Found"))
+    });
+    project.ci(&project.say("maintainer", "/policygate")).assert_exit(2);
+    assert_eq!(project.check("feature"), "error");
+}
+
+#[test]
+fn hidden_list_of_collaborators_voids_no_other_acceptance() {
+    let project = Project::relaxed();
+    project.ci(&project.pull_event(1));
+    project.say("author", &project.accept_line());
+    project.forge.misbehave(|_, request| {
+        request.is("GET", "/collaborators").then(|| Reply::error(403, "Forbidden"))
+    });
+    project.ci(&project.say("maintainer", &project.accept_line())).assert_exit(0);
+}
+
+#[test]
+fn fetch_is_retried() {
+    let (project, mut outage) = (Project::relaxed(), Some(Reply::error(503, "")));
+    project
+        .forge
+        .misbehave(move |_, request| request.is("GET", "/refs").then(|| outage.take()).flatten());
+    assert!(!project.ci(&project.pull_event(1)).assert_exit(1).stdout.contains("::warning"));
+}

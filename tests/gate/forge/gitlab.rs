@@ -136,3 +136,19 @@ fn merged_results_pipeline_starts_at_the_first_parent() {
     );
     assert!(outcome.assert_exit(1).stderr.contains("warning: cannot leave a note"));
 }
+
+#[test]
+fn fast_forward_train_has_no_merge_commit() {
+    let origin = Repo::relaxed(&[]);
+    origin.commit("head", Some("head"), &files([("README.md", "")]));
+    let variables = [("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", &*origin.git(&["rev-parse", "base"]))];
+    pipeline(
+        &origin,
+        &Server::start(GitLab::default()),
+        &origin.git(&["rev-parse", "head"]),
+        &variables,
+        &[],
+    )
+    .0
+    .assert_exit(1);
+}

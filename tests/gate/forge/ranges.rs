@@ -148,6 +148,14 @@ fn pushes() {
             .stdout
             .contains("New Skill with grants")
     );
+    project.origin.commit("orphan", None, &files([(SKILL, skill(true))]));
+    assert!(
+        project
+            .ci(&push("orphan", NONE, &project.sha("orphan"), false))
+            .assert_exit(0)
+            .stdout
+            .contains("New Skill with grants")
+    );
     assert!(project.forge.state().routes.statuses.is_empty());
 }
 
@@ -164,6 +172,8 @@ fn events_without_a_change() {
     project
         .ci(&Event("issue_comment", json!({"action": "created", "issue": {"number": 5}})))
         .assert_exit(0);
+    project.forge.state().routes.pulls.get_mut(&1).unwrap()["state"] = "closed".into();
+    project.ci(&project.pull_event(1)).assert_exit(0);
     let runner = project.runner(&project.pull_event(1), "main");
     finish(runner.command(&[]).env("GITHUB_EVENT_NAME", "schedule"))
         .assert_refused(&["schedule event names no change"]);

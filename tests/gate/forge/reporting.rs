@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::github::BOT;
 use super::project::{Event, Project};
 use super::server::record;
 use crate::repo::files;
@@ -153,4 +154,30 @@ fn repository_text_is_no_workflow_command() {
     let commands: Vec<&str> =
         log.lines().filter(|line| line.trim_start().starts_with("::")).collect();
     assert!(commands.len() == 2 && commands.iter().all(|line| line.starts_with("::error file=") && line.contains("%3A%3Aa%2Cb%250A/")), "{log}");
+}
+
+#[test]
+fn both_comments_of_overlapping_runs_stay_current() {
+    let project = Project::relaxed();
+    project.ci(&project.pull_event(1));
+    project.say(BOT, &project.own_comments()[0]);
+    project.push("feature", &files([(SKILL, skill(false))]));
+    project.ci(&project.pull_event(1));
+    assert_eq!(
+        project
+            .own_comments()
+            .iter()
+            .filter(|body| body.contains("no declared policy is relaxed"))
+            .count(),
+        2
+    );
+}
+
+#[test]
+fn template_that_fails_gives_way_to_the_built_in_one() {
+    let project = Project::relaxed();
+    let runner = project.runner(&project.pull_event(1), "main");
+    runner.checkout.write("own.md", "{{ stauts }}");
+    runner.ci(&["--template", "own.md"]).assert_exit(1).assert_warns("template");
+    assert!(project.own_comments()[0].contains("needs acceptance"));
 }
