@@ -188,12 +188,10 @@ impl<'a> Walk<'a> {
         let is_opaque = !matches!(content, Content::Blob(_));
         // Directly among Skills, something opaque may itself be a Skill of an excluded name.
         let may_be_skill = is_opaque && path::name(path::parent(&path)) == "skills";
-        class.is_host_file |= is_opaque
-            && (place
-                .skill
-                .as_ref()
-                .is_some_and(|skill| skill.contains('/') || class.role.is_some())
-                || names::is_in_host_folder(&path));
+        // A Skill at the root holds the whole repository, where only its support folders are its own.
+        let in_skill =
+            place.skill.as_ref().is_some_and(|skill| skill.contains('/') || class.role.is_some());
+        class.is_host_file |= is_opaque && (in_skill || names::is_in_host_folder(&path));
         let always = is_opaque || class.is_host_file || place.skill.is_some();
         let depth = path.bytes().filter(|&byte| byte == b'/').count() as u64 + 1;
         let excluded = self.exclusions(excluded, &path, may_be_skill);
@@ -234,12 +232,8 @@ impl<'a> Walk<'a> {
 
 /// The name of the folder's `SKILL.md`, in any letter case. The usual spelling wins.
 fn skill_file(tree: &Tree) -> Option<&str> {
-    let mut files = tree
+    let files = tree
         .iter()
         .filter(|(name, item)| names::is_skill_file(name) && item.kind != ItemKind::Folder);
-    if tree.get("SKILL.md").is_some_and(|item| item.kind != ItemKind::Folder) {
-        Some("SKILL.md")
-    } else {
-        files.next().map(|(name, _)| name)
-    }
+    files.map(|(name, _)| name).min_by_key(|name| *name != "SKILL.md")
 }

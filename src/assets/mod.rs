@@ -7,11 +7,13 @@ mod names;
 mod pair;
 mod place;
 mod similarity;
+mod strays;
 
 pub use catalog::{Asset, AssetId, Catalog, Unread, UnreadReason};
 pub use focus::Focus;
-pub use pair::{Pairing, Stray, moved_out_of_sight};
+pub use pair::Pairing;
 pub use place::Role;
+pub use strays::{Stray, moved_out_of_sight};
 
 use crate::config::Boundary;
 use crate::git::Snapshot;

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use anyhow::Result;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::names;
+use super::{Asset, AssetId, names};
 use crate::git::{ObjectId, Snapshot, path};
 use crate::parallel;
 
@@ -19,6 +19,10 @@ const FINALISTS: usize = 8;
 pub(super) struct Candidate<'a> {
     pub(super) path: &'a str,
     pub(super) blob: ObjectId,
+}
+
+pub(super) fn candidates<'a>(assets: &[(AssetId, &'a Asset)]) -> Vec<Candidate<'a>> {
+    assets.iter().map(|(_, asset)| Candidate { path: &asset.file, blob: asset.blob }).collect()
 }
 
 /// Bytes by line, with line ends ignored.

@@ -6,7 +6,7 @@ use super::Edited;
 use crate::assets::{Asset, AssetId};
 use crate::cause::rule::guard;
 use crate::cause::{Cause, Kind, Location, Phrase};
-use crate::policy::{Comparison, Key, Revision};
+use crate::policy::{Comparison, Key, Revision, gains};
 use crate::syntax::{Entry, FlawKind, text};
 
 /// How alike a key must be to a policy key to be taken for a misspelling, with and without a `renma` prefix.
@@ -24,6 +24,7 @@ pub(super) fn causes(comparison: &Comparison<'_>, edited: Edited) -> Vec<Cause> 
     let causes = misspelt_keys(before, asset)
         .into_iter()
         .chain(flaw(before, asset))
+        .chain(void_values(comparison, edited))
         .chain(floating_dependencies(comparison, edited));
     causes.map(|cause| cause.affecting([head.reference(edited.to)])).collect()
 }
@@ -55,6 +56,40 @@ fn flaw(before: Option<&Asset>, asset: &Asset) -> Option<Cause> {
             [&*asset.file, &asset.reading.digest],
             summary,
             Location::head(&asset.file, flaw.line),
+        )
+        .blinding(),
+    )
+}
+
+/// A value that does not fit its key, or a profile that does not resolve, protects nothing.
+fn void_values(comparison: &Comparison<'_>, Edited { from, to }: Edited) -> Option<Cause> {
+    let Comparison { base, head, .. } = comparison;
+    let is_void = |side: &Revision<'_>, id: AssetId, key: Key| {
+        let policy = side.policy(id);
+        side.lenient(id).is_invalid(key)
+            || (key == Key::Profile && policy.selected_profile.is_some() && policy.chain.is_empty())
+    };
+    let asset = head.asset(to);
+    let newly_void = |(key, _): &(Key, &str)| {
+        is_void(head, to, *key) && from.is_none_or(|from| !is_void(base, from, *key))
+    };
+    let keys: Vec<(Key, &str)> =
+        Key::spellings(asset.kind == Kind::Skill).filter(newly_void).collect();
+    let line = head.lenient(to).line(keys.first()?.0, None)?;
+    // Where something was lost by it, that is the cause.
+    if from.is_some_and(|from| !gains(base.policy(from), head.policy(to)).is_empty()) {
+        return None;
+    }
+    let names = || keys.iter().map(|(_, name)| *name);
+    let summary =
+        Phrase::new("Policy ignored, because the value is invalid or names no usable profile: ")
+            .quote_all(names());
+    Some(
+        Cause::new(
+            &guard::POLICY_IGNORED,
+            [&*asset.file].into_iter().chain(names()),
+            summary,
+            Location::head(&asset.file, line),
         )
         .blinding(),
     )

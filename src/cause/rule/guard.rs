@@ -188,9 +188,10 @@ rules! {
         severity: Severity::Medium,
         switch: Some(Switch::Security),
         adjustable: true,
-        explanation: "A block with policy keys is not frontmatter, because its opener is not \
-            exactly `---` on the first line.",
-        remedy: "Make the first line exactly `---`.",
+        explanation: "Policy is written down but has no effect: a value does not fit its key, \
+            a profile is missing or loops, or the opener is not exactly `---` on the \
+            first line.",
+        remedy: "Correct it. In a Skill, booleans and lists are quoted strings.",
     };
     FRONTMATTER_FLAWED = Rule {
         id: "guard.frontmatter_flawed",
