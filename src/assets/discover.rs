@@ -88,14 +88,11 @@ pub(super) fn discover(view: View<'_>, focus: &Focus) -> Result<Vec<Found>> {
 
 impl<'a> Walk<'a> {
     fn root(&self) -> Result<Option<Folder<'a>>> {
-        let Target::Inside { path: real, item } = self.view.snapshot.resolve(self.view.root)?
-        else {
-            return Ok(None);
-        };
-        Ok(self.focus.at(&real).filter(|_| item.kind == ItemKind::Folder).map(|focus| Folder {
+        let Some((real, id)) = self.view.snapshot.folder(self.view.root)? else { return Ok(None) };
+        Ok(self.focus.at(&real).map(|focus| Folder {
             path: String::new(),
             real,
-            id: item.id,
+            id,
             focus,
             outer: Place::default(),
             excluded: Default::default(),

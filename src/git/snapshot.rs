@@ -67,6 +67,14 @@ impl Snapshot<'_> {
         Ok(Some(item))
     }
 
+    /// The real path and tree of the folder that `wanted` leads to, if it leads to one.
+    pub fn folder(&self, wanted: &str) -> Result<Option<(String, ObjectId)>> {
+        Ok(match self.resolve(wanted)? {
+            Target::Inside { path, item } if item.kind == ItemKind::Folder => Some((path, item.id)),
+            _ => None,
+        })
+    }
+
     /// Follows `wanted` as the operating system would in a checkout.
     pub fn resolve(&self, wanted: &str) -> Result<Target> {
         let mut pending: Vec<String> = path::names(wanted).rev().map(str::to_owned).collect();

@@ -8,7 +8,17 @@ use crate::assets::AssetId;
 use crate::cause::rule::guard;
 use crate::cause::{Cause, Location, Phrase};
 use crate::config::Property;
-use crate::policy::{Comparison, Gain, GainKind, Key, Outcome, Policy, Revision, gains, wording};
+use crate::policy::{Comparison, Gain, GainKind, Key, Policy, Revision, gains, wording};
+
+/// A file of the head in a Skill's folder.
+struct SupportFile<'a> {
+    id: AssetId,
+    skill: AssetId,
+    /// What it was in the base, if it was in this Skill then too.
+    earlier: Option<AssetId>,
+    /// What the policy gate reports for it.
+    relaxations: &'a [Gain],
+}
 
 pub(super) fn causes(comparison: &Comparison<'_>) -> Vec<Cause> {
     let Comparison { base, head, .. } = comparison;
@@ -23,72 +33,73 @@ pub(super) fn causes(comparison: &Comparison<'_>) -> Vec<Cause> {
     if declaring.is_empty() {
         return Vec::new();
     }
-    let pairs: FxHashMap<AssetId, (AssetId, &Outcome)> =
-        comparison.pairs().map(|(from, to, outcome)| (to, (from, outcome))).collect();
-    let cause = |(id, skill): (AssetId, AssetId)| {
-        let (asset, pair) = (head.asset(id), pairs.get(&id));
-        let mut escapes = grants_against(&head.own_policy(id), head.policy(skill));
-        // What it granted before, in this Skill, is not new even if the Skill only now denies it.
-        let in_same_skill = |&from: &AssetId| {
-            base.asset(from).skill.is_some_and(|was| {
-                comparison.is_pair(base.asset(was).primary, head.asset(skill).primary)
-            })
+    let pairs: FxHashMap<AssetId, (AssetId, &[Gain])> =
+        comparison.pairs().map(|(from, to, outcome)| (to, (from, &outcome.gains[..]))).collect();
+    let files = declaring.into_iter().map(|(id, skill)| {
+        let (from, relaxations) = pairs.get(&id).copied().unzip();
+        let is_this_skill =
+            |was: AssetId| comparison.is_pair(base.asset(was).primary, head.asset(skill).primary);
+        let earlier = from.or_else(|| base.catalog.find(&head.asset(id).path));
+        let earlier = earlier.filter(|&from| base.asset(from).skill.is_some_and(is_this_skill));
+        SupportFile { id, skill, earlier, relaxations: relaxations.unwrap_or_default() }
+    });
+    files.filter_map(|file| cause(comparison, &file)).collect()
+}
+
+fn new_escapes(
+    Comparison { base, head, .. }: &Comparison<'_>,
+    file: &SupportFile<'_>,
+) -> Vec<Gain> {
+    let mut escapes = grants_against(&head.own_policy(file.id), head.policy(file.skill));
+    // What it granted before is not new, even if the Skill only now denies it.
+    let before = file.earlier.map(|from| base.own_policy(from)).unwrap_or_default();
+    escapes.retain_mut(|Gain { property, values, .. }| {
+        values.retain(|value| !before.list(*property).contains(value));
+        let is_new = if property.is_flag() {
+            before.flag(*property).is_none() || before.restricts(*property)
+        } else {
+            !values.is_empty()
         };
-        if let Some(from) = pair
-            .map(|(from, _)| *from)
-            .or_else(|| base.catalog.find(&asset.path))
-            .filter(in_same_skill)
-        {
-            let before = base.own_policy(from);
-            escapes.retain_mut(|grant| {
-                grant.values.retain(|value| !before.list(grant.property).contains(value));
-                !grant.values.is_empty()
-                    || (grant.property.is_flag()
-                        && before.flag(grant.property)
-                            != grant.property.restrictive_flag().map(|flag| !flag))
-            });
+        is_new && file.relaxations.iter().all(|relaxation| relaxation.property != *property)
+    });
+    escapes
+}
+
+fn cause(
+    comparison @ Comparison { base, head, .. }: &Comparison<'_>,
+    file: &SupportFile<'_>,
+) -> Option<Cause> {
+    let escapes = new_escapes(comparison, file);
+    let (first, asset, declared) = (escapes.first()?, head.asset(file.id), head.lenient(file.id));
+    let own_line =
+        declared.line(Key::Property(first.property), first.values.first().map(|value| &**value));
+    let kept_its_profile =
+        file.earlier.is_some_and(|from| base.lenient(from).profile == declared.profile);
+    let in_profile = granting_profile(head, file.id, first.property)
+        .filter(|_| own_line.is_none() && kept_its_profile);
+    let (subject, summary, location) = match in_profile {
+        Some((name, location)) => {
+            let summary = Phrase::new("Profile ")
+                .quote(name)
+                .words(" grants support files what their Skill denies");
+            (name, summary, location)
         }
-        // The policy gate has a cause at that line already.
-        escapes.retain(|grant| {
-            pair.is_none_or(|(_, outcome)| {
-                outcome.gains.iter().all(|gain| gain.property != grant.property)
-            })
-        });
-        let first = escapes.first()?;
-        let declared = head.lenient(id);
-        let own_line = declared
-            .line(Key::Property(first.property), first.values.first().map(|value| &**value));
-        let kept_its_profile = pair.is_some_and(|(from, _)| {
-            base.lenient(*from).profile == declared.profile && in_same_skill(from)
-        });
-        let in_profile = granting_profile(head, id, first.property)
-            .filter(|_| own_line.is_none() && kept_its_profile);
-        let (subject, summary, location) = match in_profile {
-            Some((name, location)) => (
-                name,
-                Phrase::new("Profile ")
-                    .quote(name)
-                    .words(" grants support files what their Skill denies"),
-                location,
-            ),
-            None => {
-                let line = own_line.or(declared.line(Key::Profile, None)).unwrap_or(1);
-                (
-                    &asset.file,
-                    Phrase::new("Grants itself what its Skill denies"),
-                    Location::head(&asset.file, line),
-                )
-            }
-        };
-        let identity = [subject.to_string()].into_iter().chain(escapes.iter().map(Gain::identity));
-        let cause = Cause::new(&guard::SUPPORT_ESCAPE, identity, summary, location);
-        Some(
-            cause
-                .detailing(escapes.iter().map(wording::gain))
-                .affecting([head.reference(asset.primary)]),
-        )
+        None => {
+            let line = own_line.or(declared.line(Key::Profile, None)).unwrap_or(1);
+            (
+                &asset.file,
+                Phrase::new("Grants itself what its Skill denies"),
+                Location::head(&asset.file, line),
+            )
+        }
     };
-    declaring.into_iter().filter_map(cause).collect()
+    let identity = [subject.to_string()].into_iter().chain(escapes.iter().map(Gain::identity));
+    let cause = Cause::new(&guard::SUPPORT_ESCAPE, identity, summary, location);
+    Some(
+        cause
+            .detailing(escapes.iter().map(wording::gain))
+            .affecting([head.reference(asset.primary)]),
+    )
 }
 
 /// The nearest profile in the asset's chain that sets the property, and where.

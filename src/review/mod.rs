@@ -16,7 +16,7 @@ use self::configs::Configs;
 use crate::assets::{Catalog, Focus, Pairing, View, moved_out_of_sight};
 use crate::cause::{CauseId, Kind, Level, Phrase};
 use crate::config::ConfigFiles;
-use crate::git::{self, Change, ItemKind, Range, Repo, Revisions, Snapshot, Target, path};
+use crate::git::{self, Change, Range, Repo, Revisions, Snapshot, path};
 use crate::policy::Comparison;
 use crate::{guard, policy};
 
@@ -81,18 +81,12 @@ pub fn review(repo: &mut Repo, range: Range, request: &Request) -> Result<Report
 fn root<'a>(
     opened_in: &'a str,
     request: &Request,
-    snapshots @ [base, _]: [Snapshot<'_>; 2],
+    [base, head]: [Snapshot<'_>; 2],
 ) -> Result<&'a str> {
     let mut root = opened_in;
     if request.root_is_given {
-        let is_folder = |snapshot: Snapshot<'_>| {
-            Ok(
-                matches!(snapshot.resolve(root)?, Target::Inside { item, .. } if item.kind == ItemKind::Folder),
-            )
-        };
-        let found: [Result<bool>; 2] = snapshots.map(is_folder);
         ensure!(
-            found.into_iter().collect::<Result<Vec<_>>>()?.contains(&true),
+            base.folder(root)?.or(head.folder(root)?).is_some(),
             "neither revision has the folder {root}"
         );
         return Ok(root);

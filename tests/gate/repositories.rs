@@ -216,14 +216,14 @@ fn subdirectory_as_the_root() {
 fn nearest_config_marks_the_root() {
     let mut base = files([
         ("team/renma.config.json", "{}".to_owned()),
-        ("shared/ledger/SKILL.md", skill(false)),
+        ("common/ledger/SKILL.md", skill(false)),
     ]);
     base.insert(
         "team/skills/ledger".into(),
-        Some(Content::Link { symlink: "../../shared/ledger".into() }),
+        Some(Content::Link { symlink: "../../common/ledger".into() }),
     );
-    let repo = Repo::with(&base, &files([("shared/ledger/SKILL.md", skill(true))]));
+    let repo = Repo::with(&base, &files([("common/ledger/SKILL.md", skill(true))]));
     git(repo.path(), &["reset", "--quiet", "--hard"]);
     diff(&repo.path().join("team/skills"), &["base..head"])
-        .assert_network_relaxed_at("../shared/ledger/SKILL.md");
+        .assert_network_relaxed_at("../common/ledger/SKILL.md");
 }
