@@ -50,13 +50,7 @@ struct Run {
 fn main() {
     let options = Options::parse();
     if let [program, arguments @ ..] = &options.peak_of[..] {
-        let usage = Command::new(program)
-            .args(arguments)
-            .stdout(Stdio::null())
-            .spawn()
-            .unwrap()
-            .wait4()
-            .unwrap();
+        let usage = Command::new(program).args(arguments).stdout(Stdio::null()).spawn().unwrap().wait4().unwrap();
         return print!("{}", usage.rusage.maxrss >> 20);
     }
     println!(
@@ -77,11 +71,7 @@ fn measure(repo: &Repo, size: usize, change: &Change, peers: &[String]) {
     let range = format!("base..{}", change.branch);
     let formats = ["text", "markdown", "json"];
     let mut commands = vec![[&["git"], change.yardstick].concat()];
-    commands.extend(
-        formats.map(|format| {
-            vec![env!("CARGO_BIN_EXE_policygate"), "diff", &range, "--format", format]
-        }),
-    );
+    commands.extend(formats.map(|format| vec![env!("CARGO_BIN_EXE_policygate"), "diff", &range, "--format", format]));
     // Rounds interleave the commands, so that a noisy moment slows them all.
     let mut runs: Vec<Vec<Run>> = commands.iter().map(|_| Vec::new()).collect();
     let start = Instant::now();
@@ -90,47 +80,27 @@ fn measure(repo: &Repo, size: usize, change: &Change, peers: &[String]) {
     }
     let medians: Vec<Run> = runs.into_iter().map(median).collect();
     let row = |ours: usize, against: &str, theirs: &Run| {
-        assert_eq!(
-            medians[ours].exit_code,
-            Some(change.exit_code),
-            "wrong verdict on {}",
-            change.name
-        );
+        assert_eq!(medians[ours].exit_code, Some(change.exit_code), "wrong verdict on {}", change.name);
         let [a, b] = [&medians[ours], theirs].map(|run| run.time.as_secs_f64() * 1000.0);
-        let (name, format, peak) =
-            (change.name, formats[ours - 1], peak_megabytes(repo, &commands[ours]));
-        println!(
-            "| {size} | {name} | {format} | {a:.1} ms | {peak} MB | `{against}` | {b:.1} ms | {:.4} |",
-            a / b
-        );
+        let (name, format, peak) = (change.name, formats[ours - 1], peak_megabytes(repo, &commands[ours]));
+        println!("| {size} | {name} | {format} | {a:.1} ms | {peak} MB | `{against}` | {b:.1} ms | {:.4} |", a / b);
     };
     (1..commands.len()).for_each(|ours| row(ours, &commands[0][..3].join(" "), &medians[0]));
     for peer in peers {
-        let theirs = run(
-            repo,
-            &["sh", "-c", &peer.replace("{base}", "base").replace("{head}", change.branch)],
-        );
+        let theirs = run(repo, &["sh", "-c", &peer.replace("{base}", "base").replace("{head}", change.branch)]);
         row(2, &format!("{peer} (exit {})", theirs.exit_code.unwrap_or(-1)), &theirs);
     }
 }
 
 fn run(repo: &Repo, command: &[&str]) -> Run {
     let start = Instant::now();
-    let status = isolated(command[0], repo.path())
-        .args(&command[1..])
-        .stdout(Stdio::null())
-        .status()
-        .unwrap();
+    let status = isolated(command[0], repo.path()).args(&command[1..]).stdout(Stdio::null()).status().unwrap();
     Run { time: start.elapsed(), exit_code: status.code() }
 }
 
 /// A child's peak starts at its parent's, so a fresh copy of this program, which holds no repository, starts it.
 fn peak_megabytes(repo: &Repo, command: &[&str]) -> String {
-    let output = isolated(std::env::current_exe().unwrap(), repo.path())
-        .arg("--")
-        .args(command)
-        .output()
-        .unwrap();
+    let output = isolated(std::env::current_exe().unwrap(), repo.path()).arg("--").args(command).output().unwrap();
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -170,22 +140,13 @@ fn changes(size: usize) -> [Change; 3] {
 fn repository(size: usize) -> Files {
     let skills = (0..size).flat_map(|number| {
         let mut random = fastrand::Rng::with_seed(!(number as u64));
-        let reference = (
-            format!("skills/task-{number}/references/guide.md"),
-            format!("# Guide\n\n{}", prose(&mut random, 1500)),
-        );
-        let script = (
-            format!("skills/task-{number}/scripts/run.sh"),
-            format!("#!/bin/sh\nset -eu\necho 'task {number}'\n"),
-        );
+        let reference =
+            (format!("skills/task-{number}/references/guide.md"), format!("# Guide\n\n{}", prose(&mut random, 1500)));
+        let script =
+            (format!("skills/task-{number}/scripts/run.sh"), format!("#!/bin/sh\nset -eu\necho 'task {number}'\n"));
         [skill(number, false), reference, script]
     });
-    files(
-        skills.chain([
-            config(false),
-            ("src/main.c".to_owned(), "int main() { return 0; }\n".to_owned()),
-        ]),
-    )
+    files(skills.chain([config(false), ("src/main.c".to_owned(), "int main() { return 0; }\n".to_owned())]))
 }
 
 fn config(network: bool) -> (String, String) {
@@ -198,11 +159,8 @@ fn config(network: bool) -> (String, String) {
 /// About 4 KB. Every fourth selects the profile.
 fn skill(number: usize, secrets: bool) -> (String, String) {
     let mut random = fastrand::Rng::with_seed(number as u64);
-    let network = if number.is_multiple_of(4) {
-        "renma.security-profile: local"
-    } else {
-        "renma.network-allowed: \"false\""
-    };
+    let network =
+        if number.is_multiple_of(4) { "renma.security-profile: local" } else { "renma.network-allowed: \"false\"" };
     let text = format!(
         "---\nname: task-{number}\ndescription: Does task {number}. Use when that task comes up.\nmetadata:\n  renma.id: skill.task-{number}\n  \
          {network}\n  renma.secrets-allowed: \"{secrets}\"\n  renma.allowed-data: '[\"repo-local-files\"]'\n---\n# Task {number}\n\n\
@@ -219,10 +177,8 @@ fn prose(random: &mut fastrand::Rng, bytes: usize) -> String {
     let words: Vec<&str> = WORDS.split_whitespace().collect();
     let mut text = String::new();
     while text.len() < bytes {
-        let sentence: Vec<&str> =
-            (0..random.usize(6..16)).map(|_| words[random.usize(..words.len())]).collect();
-        text +=
-            &format!("{}.{}", sentence.join(" "), if random.u8(..4) == 0 { "\n\n" } else { "\n" });
+        let sentence: Vec<&str> = (0..random.usize(6..16)).map(|_| words[random.usize(..words.len())]).collect();
+        text += &format!("{}.{}", sentence.join(" "), if random.u8(..4) == 0 { "\n\n" } else { "\n" });
     }
     text
 }

@@ -8,10 +8,7 @@ const WORTH_THREADS: usize = 48;
 /// The same, for work as light as listing one small tree.
 const WORTH_THREADS_IF_LIGHT: usize = 512;
 
-pub fn map<'a, T: Sync, U: Send>(
-    items: &'a [T],
-    work: impl Fn(&'a T) -> U + Sync + Send,
-) -> Vec<U> {
+pub fn map<'a, T: Sync, U: Send>(items: &'a [T], work: impl Fn(&'a T) -> U + Sync + Send) -> Vec<U> {
     map_from(WORTH_THREADS, items, work)
 }
 
@@ -30,14 +27,6 @@ pub fn try_map_light<'a, T: Sync, U: Send>(
     map_from(WORTH_THREADS_IF_LIGHT, items, work).into_iter().collect()
 }
 
-fn map_from<'a, T: Sync, U: Send>(
-    least: usize,
-    items: &'a [T],
-    work: impl Fn(&'a T) -> U + Sync + Send,
-) -> Vec<U> {
-    if items.len() < least {
-        items.iter().map(work).collect()
-    } else {
-        items.par_iter().map(work).collect()
-    }
+fn map_from<'a, T: Sync, U: Send>(least: usize, items: &'a [T], work: impl Fn(&'a T) -> U + Sync + Send) -> Vec<U> {
+    if items.len() < least { items.iter().map(work).collect() } else { items.par_iter().map(work).collect() }
 }

@@ -94,26 +94,19 @@ impl Catalog {
         let mut slots: FxHashMap<Request, usize> = FxHashMap::default();
         let mut work = Vec::new();
         for (view, files) in &sides {
-            for (found, request) in files.iter().filter_map(|found| Some((found, request(found)?)))
-            {
+            for (found, request) in files.iter().filter_map(|found| Some((found, request(found)?))) {
                 slots.entry(request).or_insert_with(|| {
                     work.push((view, &found.file, request));
                     work.len() - 1
                 });
             }
         }
-        let readings = parallel::try_map(&work, |&(view, file, request)| {
-            read(view, file, request).map(Arc::new)
-        })?;
+        let readings = parallel::try_map(&work, |&(view, file, request)| read(view, file, request).map(Arc::new))?;
         let reading = |found: &Found| Some(Arc::clone(&readings[*slots.get(&request(found)?)?]));
         Ok(sides.map(|(view, files)| Self::new(view, files, reading)))
     }
 
-    fn new(
-        view: View<'_>,
-        files: Vec<Found>,
-        reading: impl Fn(&Found) -> Option<Arc<Reading>>,
-    ) -> Self {
+    fn new(view: View<'_>, files: Vec<Found>, reading: impl Fn(&Found) -> Option<Arc<Reading>>) -> Self {
         let own_limit = view.boundaries.first().map_or(u64::MAX, |boundary| boundary.size_limit());
         let mut catalog = Self { assets: Vec::with_capacity(files.len()), unread: Vec::new() };
         let mut skill_paths = Vec::with_capacity(files.len());
@@ -145,9 +138,7 @@ impl Catalog {
                 (Content::Blob(id), None) => (UnreadReason::TooDeep, id.to_string()),
                 (Content::Submodule(id), _) => (UnreadReason::Submodule, id.to_string()),
                 (Content::BrokenLink(id), _) => (UnreadReason::BrokenLink, id.to_string()),
-                (Content::OutsideLink(target), _) => {
-                    (UnreadReason::OutsideLink(target.clone()), target)
-                }
+                (Content::OutsideLink(target), _) => (UnreadReason::OutsideLink(target.clone()), target),
             };
             catalog.unread.push(Unread {
                 path,
@@ -165,8 +156,7 @@ impl Catalog {
 
     fn assign_skills(&mut self, skill_paths: &[(Option<Arc<str>>, bool)]) {
         let skills = self.assets.iter().enumerate().filter(|(_, asset)| asset.kind == Kind::Skill);
-        let skills: FxHashMap<Arc<str>, AssetId> =
-            skills.map(|(id, asset)| (Arc::clone(&asset.path), id)).collect();
+        let skills: FxHashMap<Arc<str>, AssetId> = skills.map(|(id, asset)| (Arc::clone(&asset.path), id)).collect();
         for (asset, (skill, inherits)) in self.assets.iter_mut().zip(skill_paths) {
             asset.skill = skill.as_ref().and_then(|path| skills.get(path).copied());
             asset.owner = asset.skill.filter(|_| *inherits);
@@ -197,8 +187,7 @@ impl Catalog {
                     || (asset.kind == Kind::Unknown && !real.kind.inherits())
             };
             let real = self.find(&asset.file).filter(|&real| stands_for(&self.assets[real]));
-            self.assets[id].primary =
-                real.unwrap_or_else(|| *firsts.entry(reading(asset)).or_insert(id));
+            self.assets[id].primary = real.unwrap_or_else(|| *firsts.entry(reading(asset)).or_insert(id));
         }
     }
 
@@ -207,17 +196,13 @@ impl Catalog {
     }
 
     pub fn find_unread(&self, path: &str) -> Option<&Unread> {
-        self.unread
-            .binary_search_by(|unread| (*unread.path).cmp(path))
-            .ok()
-            .map(|at| &self.unread[at])
+        self.unread.binary_search_by(|unread| (*unread.path).cmp(path)).ok().map(|at| &self.unread[at])
     }
 
     /// The unread thing at `path` or above it.
     pub fn unread_around(&self, path: &str) -> Option<&Unread> {
-        let folders = std::iter::successors(Some(path), |path| {
-            Some(path::parent(path)).filter(|parent| !parent.is_empty())
-        });
+        let folders =
+            std::iter::successors(Some(path), |path| Some(path::parent(path)).filter(|parent| !parent.is_empty()));
         folders.into_iter().find_map(|path| self.find_unread(path))
     }
 
@@ -235,12 +220,7 @@ impl Asset {
     pub fn declared_id(&self) -> Option<String> {
         let frontmatter = self.frontmatter();
         let id = match self.kind {
-            Kind::Skill => frontmatter
-                .metadata()
-                .find(|entry| entry.key == "renma.id")?
-                .node
-                .as_str()?
-                .to_owned(),
+            Kind::Skill => frontmatter.metadata().find(|entry| entry.key == "renma.id")?.node.as_str()?.to_owned(),
             Kind::Agent | Kind::Config | Kind::Unknown => return None,
             _ => frontmatter.get("id").filter(|_| self.is_markdown())?.node.scalar_text()?,
         };
@@ -268,12 +248,7 @@ fn request(found: &Found) -> Option<Request> {
         Kind::Skill => Depth::Frontmatter(Envelope::Skill),
         _ if names::is_media(&found.path) => Depth::Nothing,
         // Such a file declares no policy, and only Markdown can declare an id.
-        kind if kind.inherits()
-            && !names::is_markdown(&found.path)
-            && !found.class.is_host_file =>
-        {
-            Depth::Size
-        }
+        kind if kind.inherits() && !names::is_markdown(&found.path) && !found.class.is_host_file => Depth::Size,
         _ => Depth::Frontmatter(Envelope::Exact),
     };
     Some((id, depth, found.size_limit?))
@@ -284,11 +259,7 @@ fn read(view: &View<'_>, file: &str, (id, depth, limit): Request) -> Result<Read
     match depth {
         Depth::Frontmatter(envelope) if size <= limit => view.snapshot.read(id, file, |bytes| {
             let frontmatter = Frontmatter::read(bytes, envelope);
-            let digest = if frontmatter.flaw.is_some() {
-                CauseId::digest_content(bytes)
-            } else {
-                String::new()
-            };
+            let digest = if frontmatter.flaw.is_some() { CauseId::digest_content(bytes) } else { String::new() };
             Reading { size, frontmatter, digest }
         }),
         _ => Ok(Reading { size, ..Reading::default() }),

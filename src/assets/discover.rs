@@ -75,9 +75,7 @@ pub(super) fn discover(view: View<'_>, focus: &Focus) -> Result<Vec<Found>> {
         if level.is_empty() {
             break;
         }
-        for listing in
-            parallel::try_map(&std::mem::take(&mut level), |folder| walk.list(folder, depth))?
-        {
+        for listing in parallel::try_map(&std::mem::take(&mut level), |folder| walk.list(folder, depth))? {
             level.extend(listing.folders);
             found.extend(listing.found);
         }
@@ -134,28 +132,16 @@ impl<'a> Walk<'a> {
                     if item.kind == ItemKind::Link && !focus.is_some_and(Focus::is_whole) {
                         focus = self.focus.at(&real);
                     }
-                    let loops = item.kind == ItemKind::Link
-                        && links.iter().any(|link| path::within(link, &real).is_some());
+                    let loops =
+                        item.kind == ItemKind::Link && links.iter().any(|link| path::within(link, &real).is_some());
                     if let Some(focus) = focus.filter(|_| !loops) {
-                        listing.folders.push(Folder {
-                            path,
-                            real,
-                            id,
-                            focus,
-                            outer: place.clone(),
-                            excluded,
-                            links,
-                        });
+                        listing.folders.push(Folder { path, real, id, focus, outer: place.clone(), excluded, links });
                     }
                     continue;
                 }
-                Target::Inside { path, item: Item { kind: ItemKind::Submodule, id } } => {
-                    (path, Content::Submodule(id))
-                }
+                Target::Inside { path, item: Item { kind: ItemKind::Submodule, id } } => (path, Content::Submodule(id)),
                 Target::Inside { path, item } => (path, Content::Blob(item.id)),
-                Target::Outside(target) => {
-                    (path::join(&folder.real, name), Content::OutsideLink(target))
-                }
+                Target::Outside(target) => (path::join(&folder.real, name), Content::OutsideLink(target)),
                 Target::Missing => (path::join(&folder.real, name), Content::BrokenLink(item.id)),
             };
             listing.found.extend(self.select(&place, excluded, path, &real, links.last(), content));
@@ -164,9 +150,7 @@ impl<'a> Walk<'a> {
     }
 
     fn exclusions(&self, mut excluded: Excluded, path: &str, is_skill_folder: bool) -> Excluded {
-        for (excluded, boundary) in
-            excluded.iter_mut().zip(self.view.boundaries).filter(|_| !path.is_empty())
-        {
+        for (excluded, boundary) in excluded.iter_mut().zip(self.view.boundaries).filter(|_| !path.is_empty()) {
             *excluded |= boundary.excludes(path, is_skill_folder);
         }
         excluded
@@ -186,19 +170,17 @@ impl<'a> Walk<'a> {
         // Directly among Skills, something opaque may itself be a Skill of an excluded name.
         let may_be_skill = is_opaque && path::name(path::parent(&path)) == "skills";
         // A Skill at the root holds the whole repository, where only its support folders are its own.
-        let in_skill =
-            place.skill.as_ref().is_some_and(|skill| skill.contains('/') || class.role.is_some());
+        let in_skill = place.skill.as_ref().is_some_and(|skill| skill.contains('/') || class.role.is_some());
         class.is_host_file |= is_opaque && (in_skill || names::is_in_host_folder(&path));
         let always = is_opaque || class.is_host_file || place.skill.is_some();
         let depth = path.bytes().filter(|&byte| byte == b'/').count() as u64 + 1;
         let excluded = self.exclusions(excluded, &path, may_be_skill);
-        let verdicts =
-            self.view.boundaries.iter().zip(excluded).map(|(boundary, excluded)| match excluded {
-                true => Err(Hidden::Excluded),
-                false if !always && !boundary.selects(&path) => Err(Hidden::Unselected),
-                false if depth > boundary.max_depth.value => Err(Hidden::TooDeep),
-                false => Ok(boundary.size_limit()),
-            });
+        let verdicts = self.view.boundaries.iter().zip(excluded).map(|(boundary, excluded)| match excluded {
+            true => Err(Hidden::Excluded),
+            false if !always && !boundary.selects(&path) => Err(Hidden::Unselected),
+            false if depth > boundary.max_depth.value => Err(Hidden::TooDeep),
+            false => Ok(boundary.size_limit()),
+        });
         let (mut hidden, mut size_limit, mut selected) = (None, None, false);
         for (at, verdict) in verdicts.enumerate() {
             hidden = hidden.or(verdict.err().filter(|_| at == 0));
@@ -208,11 +190,8 @@ impl<'a> Walk<'a> {
         selected.then(|| {
             let from_root = |real: &str| Arc::from(path::relative(real, self.view.root));
             let path: Arc<str> = path.into();
-            let file = if path::within(real, self.view.root) == Some(&path) {
-                Arc::clone(&path)
-            } else {
-                from_root(real)
-            };
+            let file =
+                if path::within(real, self.view.root) == Some(&path) { Arc::clone(&path) } else { from_root(real) };
             Found {
                 path,
                 file,
@@ -229,8 +208,6 @@ impl<'a> Walk<'a> {
 
 /// The name of the folder's `SKILL.md`, in any letter case. The usual spelling wins.
 fn skill_file(tree: &Tree) -> Option<&str> {
-    let files = tree
-        .iter()
-        .filter(|(name, item)| names::is_skill_file(name) && item.kind != ItemKind::Folder);
+    let files = tree.iter().filter(|(name, item)| names::is_skill_file(name) && item.kind != ItemKind::Folder);
     files.map(|(name, _)| name).min_by_key(|name| *name != "SKILL.md")
 }

@@ -17,8 +17,7 @@ pub struct Focus {
     children: FxHashMap<Box<str>, Focus>,
 }
 
-static EVERYTHING: Focus =
-    Focus { whole: true, children: FxHashMap::with_hasher(rustc_hash::FxBuildHasher) };
+static EVERYTHING: Focus = Focus { whole: true, children: FxHashMap::with_hasher(rustc_hash::FxBuildHasher) };
 
 /// A link, with the real paths that it leads to in either revision.
 struct Link {
@@ -43,18 +42,11 @@ impl Focus {
 
     /// Whether no link can matter: a Skill counts once, as itself, however many links lead to it.
     pub fn only_skill_files_edited(changes: &[Change]) -> bool {
-        changes
-            .iter()
-            .all(|change| is_edit(change) && names::is_skill_file(path::name(&change.path)))
+        changes.iter().all(|change| is_edit(change) && names::is_skill_file(path::name(&change.path)))
     }
 
     /// Adds the links that lead into the focus, and the targets of links that are in it. This walks the whole tree.
-    pub fn with_links(
-        mut self,
-        base: Snapshot<'_>,
-        head: Snapshot<'_>,
-        changes: &[Change],
-    ) -> Result<Self> {
+    pub fn with_links(mut self, base: Snapshot<'_>, head: Snapshot<'_>, changes: &[Change]) -> Result<Self> {
         let mut paths = git::links(head)?;
         let is_link = |item: Option<Item>| item.is_some_and(|item| item.kind == ItemKind::Link);
         paths.extend(
@@ -63,9 +55,7 @@ impl Focus {
                 .filter(|change| is_link(change.base) && !is_link(change.head))
                 .map(|change| change.path.clone()),
         );
-        let links = parallel::try_map(&paths, |path| {
-            Ok(Link::new(path, [base.resolve(path)?, head.resolve(path)?]))
-        })?;
+        let links = parallel::try_map(&paths, |path| Ok(Link::new(path, [base.resolve(path)?, head.resolve(path)?])))?;
         for _ in 0..MAX_LINK_ROUNDS {
             if !links.iter().fold(false, |grew, link| self.add_link(link) | grew) {
                 return Ok(self);
@@ -78,11 +68,7 @@ impl Focus {
     fn add_link(&mut self, link: &Link) -> bool {
         let mut grew = false;
         if link.retargeted || self.at(&link.path).is_some_and(|focus| focus.whole) {
-            grew = link
-                .targets
-                .iter()
-                .chain([&link.path])
-                .fold(false, |grew, path| self.add(path, true) | grew);
+            grew = link.targets.iter().chain([&link.path]).fold(false, |grew, path| self.add(path, true) | grew);
         }
         if link.retargeted || link.targets.iter().any(|target| self.at(target).is_some()) {
             grew |= self.add_changed(&link.path, link.retargeted);
@@ -106,8 +92,7 @@ impl Focus {
         if self.at(path).is_some_and(|focus| focus.whole || !whole) {
             return false;
         }
-        let node = path::names(path)
-            .fold(self, |node, name| node.children.entry(name.into()).or_default());
+        let node = path::names(path).fold(self, |node, name| node.children.entry(name.into()).or_default());
         node.whole |= whole;
         true
     }
@@ -142,9 +127,7 @@ impl Link {
         };
         let real = targets.into_iter().filter_map(|target| match target {
             // Discovery does not follow a link to a folder above it.
-            Target::Inside { path, .. } if path == link || path::within(link, &path).is_none() => {
-                Some(path)
-            }
+            Target::Inside { path, .. } if path == link || path::within(link, &path).is_none() => Some(path),
             _ => None,
         });
         Self { path: link.to_owned(), targets: real.collect(), retargeted }
@@ -152,7 +135,5 @@ impl Link {
 }
 
 fn is_edit(change: &Change) -> bool {
-    [change.base, change.head]
-        .iter()
-        .all(|item| item.is_some_and(|item| item.kind == ItemKind::File))
+    [change.base, change.head].iter().all(|item| item.is_some_and(|item| item.kind == ItemKind::File))
 }

@@ -24,8 +24,7 @@ const INSTRUCTION_FILES: [&str; 9] = [
 ];
 
 /// Folders in which every Markdown file is an instruction file.
-const INSTRUCTION_FOLDERS: [&str; 3] =
-    [".claude/rules/", ".cursor/rules/", ".github/instructions/"];
+const INSTRUCTION_FOLDERS: [&str; 3] = [".claude/rules/", ".cursor/rules/", ".github/instructions/"];
 
 const SETTINGS_FILES: [&str; 18] = [
     ".claude/settings.json",
@@ -49,13 +48,10 @@ const SETTINGS_FILES: [&str; 18] = [
 ];
 
 /// Folders that hosts load Skills or settings from.
-const HOST_FOLDERS: [&str; 7] =
-    ["skills", ".agents", ".claude", ".codex", ".cursor", ".gemini", ".opencode"];
+const HOST_FOLDERS: [&str; 7] = ["skills", ".agents", ".claude", ".codex", ".cursor", ".gemini", ".opencode"];
 
-const BINARY_EXTENSIONS: [&str; 15] = [
-    "avif", "bmp", "eot", "gif", "ico", "jpeg", "jpg", "otf", "pdf", "png", "ttf", "webp", "woff",
-    "woff2", "zip",
-];
+const BINARY_EXTENSIONS: [&str; 15] =
+    ["avif", "bmp", "eot", "gif", "ico", "jpeg", "jpg", "otf", "pdf", "png", "ttf", "webp", "woff", "woff2", "zip"];
 
 pub(super) fn is_skill_file(name: &str) -> bool {
     name.eq_ignore_ascii_case("SKILL.md")
@@ -66,9 +62,7 @@ pub(super) fn support_kind(folder_name: &str) -> Option<Kind> {
 }
 
 pub(super) fn is_instruction_file(file: &str) -> bool {
-    let in_folder = |folder: &&str| {
-        file.match_indices(folder).any(|(at, _)| at == 0 || file[..at].ends_with('/'))
-    };
+    let in_folder = |folder: &&str| file.match_indices(folder).any(|(at, _)| at == 0 || file[..at].ends_with('/'));
     ends_with_any(file, &INSTRUCTION_FILES)
         || (has_extension(file, &["md", "mdc"]) && INSTRUCTION_FOLDERS.iter().any(in_folder))
 }
@@ -97,7 +91,6 @@ fn ends_with_any(file: &str, endings: &[&str]) -> bool {
 }
 
 fn has_extension(file: &str, extensions: &[&str]) -> bool {
-    file.rsplit_once('.').is_some_and(|(_, extension)| {
-        extensions.iter().any(|known| known.eq_ignore_ascii_case(extension))
-    })
+    file.rsplit_once('.')
+        .is_some_and(|(_, extension)| extensions.iter().any(|known| known.eq_ignore_ascii_case(extension)))
 }

@@ -42,22 +42,15 @@ impl Pairing {
         Ok(is_settled.then_some(pairing))
     }
 
-    fn new(
-        views: [View<'_>; 2],
-        [base, head]: &[Catalog; 2],
-        by_id: &[(AssetId, AssetId)],
-    ) -> Result<Self> {
-        let (base_paired, head_paired) =
-            (vec![false; base.assets.len()], vec![false; head.assets.len()]);
-        let pairs = Matcher { views, base, head, pairs: Vec::new(), base_paired, head_paired }
-            .run(by_id)?;
+    fn new(views: [View<'_>; 2], [base, head]: &[Catalog; 2], by_id: &[(AssetId, AssetId)]) -> Result<Self> {
+        let (base_paired, head_paired) = (vec![false; base.assets.len()], vec![false; head.assets.len()]);
+        let pairs = Matcher { views, base, head, pairs: Vec::new(), base_paired, head_paired }.run(by_id)?;
         Ok(Self { pairs, relinked: relinked(base, head) })
     }
 }
 
 fn moved_ids([base, head]: &[Catalog; 2]) -> Vec<(AssetId, AssetId)> {
-    let mut moved =
-        unique_matches(base.primaries(), head.primaries(), |asset| Some(asset.reference().id));
+    let mut moved = unique_matches(base.primaries(), head.primaries(), |asset| Some(asset.reference().id));
     moved.retain(|&(from, to)| base.assets[from].path != head.assets[to].path);
     moved
 }
@@ -67,8 +60,7 @@ impl Matcher<'_> {
         self.add(self.by_path());
         let is_skill = |asset: &Asset| asset.kind == Kind::Skill;
         // Names are counted before ids take any Skill, so that ids which agree with the rest change nothing.
-        let mut by_name =
-            unique_matches(self.base_left(is_skill), self.head_left(is_skill), skill_name);
+        let mut by_name = unique_matches(self.base_left(is_skill), self.head_left(is_skill), skill_name);
         self.add(by_id.to_vec());
         by_name.retain(|&(from, to)| !self.base_paired[from] && !self.head_paired[to]);
         self.add(by_name);
@@ -100,31 +92,22 @@ impl Matcher<'_> {
 
     fn by_content(&self, wanted: fn(&Asset) -> bool) -> Result<Vec<(AssetId, AssetId)>> {
         // One that became unreadable where it stands has not moved.
-        let gone: Vec<_> = self
-            .base_left(wanted)
-            .filter(|(_, asset)| self.head.find_unread(&asset.path).is_none())
-            .collect();
+        let gone: Vec<_> =
+            self.base_left(wanted).filter(|(_, asset)| self.head.find_unread(&asset.path).is_none()).collect();
         let new: Vec<_> = self.head_left(wanted).collect();
-        let found = renames(
-            (self.views[0].snapshot, &candidates(&gone)),
-            (self.views[1].snapshot, &candidates(&new)),
-        )?;
+        let found = renames((self.views[0].snapshot, &candidates(&gone)), (self.views[1].snapshot, &candidates(&new)))?;
         Ok(found.into_iter().map(|(from, to)| (gone[from].0, new[to].0)).collect())
     }
 
     fn following_their_skills(&self) -> Vec<(AssetId, AssetId)> {
-        let moved = self
-            .pairs
-            .iter()
-            .filter(|&&(from, to)| self.base.assets[from].path != self.head.assets[to].path);
+        let moved = self.pairs.iter().filter(|&&(from, to)| self.base.assets[from].path != self.head.assets[to].path);
         let moved: FxHashMap<AssetId, AssetId> = moved.copied().collect();
         let follow = |(from, asset): (AssetId, &Asset)| {
             let skill = asset.skill?;
             let new_folder = self.head.assets[*moved.get(&skill)?].folder();
             let inside = path::within(&asset.path, self.base.assets[skill].folder())?;
             let to = self.head.find(&path::join(new_folder, inside))?;
-            (!self.base_paired[from] || !self.head_paired[self.head.assets[to].primary])
-                .then_some((from, to))
+            (!self.base_paired[from] || !self.head_paired[self.head.assets[to].primary]).then_some((from, to))
         };
         self.base.primaries().filter_map(follow).collect()
     }
@@ -141,20 +124,16 @@ impl Matcher<'_> {
 fn relinked(base: &Catalog, head: &Catalog) -> FxHashMap<(AssetId, AssetId), Arc<str>> {
     let pair = |new: &Asset| {
         let link = new.link.as_ref()?;
-        let (old, target) =
-            (&base.assets[base.find(&new.path)?], &base.assets[base.find(&new.file)?]);
-        (old.file != new.file && target.blob == new.blob)
-            .then(|| ((old.primary, new.primary), Arc::clone(link)))
+        let (old, target) = (&base.assets[base.find(&new.path)?], &base.assets[base.find(&new.file)?]);
+        (old.file != new.file && target.blob == new.blob).then(|| ((old.primary, new.primary), Arc::clone(link)))
     };
     head.assets.iter().filter_map(pair).collect()
 }
 
 /// Hosts fall back on the folder's name.
 fn skill_name(skill: &Asset) -> Option<String> {
-    let declared =
-        skill.frontmatter().get("name").and_then(|entry| entry.node.as_str()).map(text::trim);
-    Some(declared.unwrap_or(path::name(skill.folder())).to_lowercase())
-        .filter(|name| !name.is_empty())
+    let declared = skill.frontmatter().get("name").and_then(|entry| entry.node.as_str()).map(text::trim);
+    Some(declared.unwrap_or(path::name(skill.folder())).to_lowercase()).filter(|name| !name.is_empty())
 }
 
 /// Pairs the assets whose key occurs exactly once on each side.
@@ -171,9 +150,5 @@ fn unique_matches<'a, K: Hash + Eq>(
             *slot = (slot.0 + 1, id);
         }
     }
-    holders
-        .into_values()
-        .filter(|[old, new]| old.0 == 1 && new.0 == 1)
-        .map(|[old, new]| (old.1, new.1))
-        .collect()
+    holders.into_values().filter(|[old, new]| old.0 == 1 && new.0 == 1).map(|[old, new]| (old.1, new.1)).collect()
 }

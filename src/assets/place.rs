@@ -50,21 +50,18 @@ impl Place {
         let reserved = names::support_kind(path::name(folder));
         let support = match (self.support, reserved) {
             (None, Some(kind)) if self.is_skill_folder => Some(Support { kind, owned: true }),
-            (None, Some(kind)) if SKILL_ROOTS.contains(&path::parent(folder)) => Some(Support {
-                kind: if kind.inherits() { Kind::Unknown } else { kind },
-                owned: false,
-            }),
+            (None, Some(kind)) if SKILL_ROOTS.contains(&path::parent(folder)) => {
+                Some(Support { kind: if kind.inherits() { Kind::Unknown } else { kind }, owned: false })
+            }
             (None, Some(kind)) if self.skill.is_some() || is_under_skill_root(folder) => {
                 Some(Support { kind, owned: false })
             }
             (outer, _) => outer,
         };
         match skill_file {
-            Some(name) if !support.is_some_and(|support| support.owned) => Self {
-                skill: Some(path::join(folder, name).into()),
-                is_skill_folder: true,
-                support: None,
-            },
+            Some(name) if !support.is_some_and(|support| support.owned) => {
+                Self { skill: Some(path::join(folder, name).into()), is_skill_folder: true, support: None }
+            }
             _ => Self { skill: self.skill.clone(), is_skill_folder: false, support },
         }
     }
@@ -109,11 +106,8 @@ impl Place {
             _ if RENMA_FILES.contains(&name) => Kind::Config,
             _ if in_skill => Kind::Unknown,
             _ => {
-                let mut documents =
-                    names::SUPPORT_FOLDERS.iter().filter(|(_, kind)| !kind.inherits());
-                documents
-                    .find(|(folder, _)| in_folder(folder))
-                    .map_or(Kind::Unknown, |(_, kind)| *kind)
+                let mut documents = names::SUPPORT_FOLDERS.iter().filter(|(_, kind)| !kind.inherits());
+                documents.find(|(folder, _)| in_folder(folder)).map_or(Kind::Unknown, |(_, kind)| *kind)
             }
         }
     }

@@ -38,9 +38,7 @@ pub(super) fn renames(
 ) -> Result<Vec<(usize, usize)>> {
     let mut matching = Matching { pairs: Vec::new(), gone_free: free(gone), new_free: free(new) };
     for by_name in [true, false] {
-        let key = |file: &Candidate<'_>| {
-            (file.blob, if by_name { path::name(file.path) } else { "" }.to_owned())
-        };
+        let key = |file: &Candidate<'_>| (file.blob, if by_name { path::name(file.path) } else { "" }.to_owned());
         let mut waiting: FxHashMap<_, Vec<usize>> = FxHashMap::default();
         for at in indexes(&matching.gone_free).into_iter().rev() {
             waiting.entry(key(&gone[at])).or_default().push(at);
@@ -56,9 +54,7 @@ pub(super) fn renames(
     };
     let (gone_left, new_left) = (texts(gone, &matching.gone_free), texts(new, &matching.new_free));
     if !gone_left.is_empty() && !new_left.is_empty() {
-        let read = |snapshot: Snapshot<'_>, file: &Candidate<'_>| {
-            snapshot.read(file.blob, file.path, Lines::new)
-        };
+        let read = |snapshot: Snapshot<'_>, file: &Candidate<'_>| snapshot.read(file.blob, file.path, Lines::new);
         let old_lines = parallel::try_map(&gone_left, |&at| read(base, &gone[at]))?;
         let holders = index(&old_lines);
         let scores = parallel::try_map(&new_left, |&to| {
@@ -118,42 +114,27 @@ impl Lines {
             let line = line.strip_suffix(b"\r").unwrap_or(line);
             // Git cuts a long line into pieces, so that one changed word does not cost the whole line.
             let pieces = line.chunks_exact(64);
-            *bytes.entry(FxBuildHasher.hash_one(pieces.remainder())).or_default() +=
-                pieces.remainder().len() + 1;
-            pieces.for_each(|piece| {
-                *bytes.entry(FxBuildHasher.hash_one(piece)).or_default() += piece.len()
-            });
+            *bytes.entry(FxBuildHasher.hash_one(pieces.remainder())).or_default() += pieces.remainder().len() + 1;
+            pieces.for_each(|piece| *bytes.entry(FxBuildHasher.hash_one(piece)).or_default() += piece.len());
         }
         Self { total: bytes.values().sum(), bytes }
     }
 
     /// The score in hundredths of a percent, and the index, of each file that is alike enough.
-    fn most_alike(
-        &self,
-        others: &[Lines],
-        holders: &FxHashMap<u64, Vec<usize>>,
-    ) -> Vec<(usize, usize)> {
+    fn most_alike(&self, others: &[Lines], holders: &FxHashMap<u64, Vec<usize>>) -> Vec<(usize, usize)> {
         let mut evidence: FxHashMap<usize, usize> = FxHashMap::default();
         for (line, bytes) in &self.bytes {
             let files = holders.get(line).map_or(&[][..], Vec::as_slice);
-            files.iter().for_each(|&at| {
-                *evidence.entry(at).or_default() += bytes * FILES_PER_LINE / files.len()
-            });
+            files.iter().for_each(|&at| *evidence.entry(at).or_default() += bytes * FILES_PER_LINE / files.len());
         }
-        let mut likely: Vec<_> =
-            evidence.into_iter().map(|(at, weight)| (Reverse(weight), at)).collect();
+        let mut likely: Vec<_> = evidence.into_iter().map(|(at, weight)| (Reverse(weight), at)).collect();
         likely.sort_unstable();
-        let scored =
-            likely.into_iter().take(FINALISTS).map(|(_, at)| (self.score(&others[at]), at));
+        let scored = likely.into_iter().take(FINALISTS).map(|(_, at)| (self.score(&others[at]), at));
         scored.filter(|(score, _)| *score >= LEAST_PERCENT * 100).collect()
     }
 
     fn score(&self, other: &Self) -> usize {
-        let shared: usize = self
-            .bytes
-            .iter()
-            .filter_map(|(line, bytes)| Some(other.bytes.get(line)?.min(bytes)))
-            .sum();
+        let shared: usize = self.bytes.iter().filter_map(|(line, bytes)| Some(other.bytes.get(line)?.min(bytes))).sum();
         shared * 10_000 / self.total.max(other.total)
     }
 }

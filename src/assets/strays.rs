@@ -27,24 +27,14 @@ pub fn moved_out_of_sight(
     let gone: Vec<_> = deleted.iter().map(|&id| (id, &base.assets[id])).collect();
     let seen: FxHashSet<&str> = head.assets.iter().map(|asset| &*asset.file).collect();
     // A file more than two and a half times the size of another cannot share 40% of its bytes with it.
-    let size_limit = base_view
-        .boundaries
-        .iter()
-        .map(|boundary| boundary.size_limit() * 5 / 2)
-        .max()
-        .unwrap_or(0);
+    let size_limit = base_view.boundaries.iter().map(|boundary| boundary.size_limit() * 5 / 2).max().unwrap_or(0);
     let mut unseen = Vec::new();
     for change in changes {
-        let Some(item) =
-            change.head.filter(|item| item.kind == ItemKind::File && change.base.is_none())
-        else {
+        let Some(item) = change.head.filter(|item| item.kind == ItemKind::File && change.base.is_none()) else {
             continue;
         };
         let file = path::relative(&change.path, head_view.root);
-        if !seen.contains(&*file)
-            && !names::is_media(&file)
-            && head_view.snapshot.size(item.id, &file)? <= size_limit
-        {
+        if !seen.contains(&*file) && !names::is_media(&file) && head_view.snapshot.size(item.id, &file)? <= size_limit {
             unseen.push((file, item.id));
         }
     }
@@ -52,10 +42,6 @@ pub fn moved_out_of_sight(
     let found = renames((base_view.snapshot, &candidates(&gone)), (head_view.snapshot, &new))?;
     Ok(found
         .into_iter()
-        .map(|(from, to)| Stray {
-            was: deleted[from],
-            file: new[to].path.to_owned(),
-            blob: new[to].blob,
-        })
+        .map(|(from, to)| Stray { was: deleted[from], file: new[to].path.to_owned(), blob: new[to].blob })
         .collect())
 }

@@ -47,9 +47,7 @@ impl FromStr for CauseId {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let id = u128::from_str_radix(text, 16).ok().filter(|_| text.len() == 32);
-        id.map(Self).ok_or(
-            "a cause id is 32 hex digits, as the report prints it; a range goes before --accept",
-        )
+        id.map(Self).ok_or("a cause id is 32 hex digits, as the report prints it; a range goes before --accept")
     }
 }
 

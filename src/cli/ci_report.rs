@@ -39,10 +39,7 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: Arguments, shared: &Shared) -> Result<ExitCode> {
     let start = std::env::current_dir()?.join(shared.folder());
     let folder = normalized(&start.join(&arguments.path));
-    let config = arguments
-        .config
-        .map(|file| config_inside(&folder, &normalized(&start.join(file))))
-        .transpose()?;
+    let config = arguments.config.map(|file| config_inside(&folder, &normalized(&start.join(file)))).transpose()?;
     let range = Range::Between(arguments.from, arguments.to);
     let format = if arguments.json { Format::Json } else { arguments.format };
     let report = review(&mut Repo::open(&folder)?, range, &arguments.gate.request(true, config))?;

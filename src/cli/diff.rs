@@ -40,10 +40,7 @@ pub(super) fn run(arguments: Arguments, shared: &Shared) -> Result<ExitCode> {
         }
         (_, None, true) => bail!("--staged takes one revision, not a range"),
     };
-    let report = review(
-        &mut Repo::open(shared.folder())?,
-        range,
-        &arguments.gate.request(shared.folder.is_some(), None),
-    )?;
+    let report =
+        review(&mut Repo::open(shared.folder())?, range, &arguments.gate.request(shared.folder.is_some(), None))?;
     arguments.gate.finish(&report, arguments.format, shared.color)
 }

@@ -50,28 +50,20 @@ impl GateArguments {
                 Threshold::Fail => Level::Fail,
                 Threshold::Warn => Level::Warn,
             },
-            today: self.today.unwrap_or_else(|| {
-                jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()
-            }),
+            today: self.today.unwrap_or_else(|| jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()),
             read_all: self.read_all,
         }
     }
 
     pub(super) fn template(&self) -> Result<Option<String>> {
         let read = |file: &PathBuf| {
-            std::fs::read_to_string(file)
-                .with_context(|| format!("cannot read the template {}", file.display()))
+            std::fs::read_to_string(file).with_context(|| format!("cannot read the template {}", file.display()))
         };
         self.template.as_ref().map(read).transpose()
     }
 
     /// Writes the report wherever it was asked for, and gives the exit status.
-    pub(super) fn finish(
-        &self,
-        report: &Report,
-        format: Format,
-        color: ColorChoice,
-    ) -> Result<ExitCode> {
+    pub(super) fn finish(&self, report: &Report, format: Format, color: ColorChoice) -> Result<ExitCode> {
         let template = self.template()?;
         let printer = Printer { report, template: template.as_deref() };
         self.output.iter().try_for_each(|output| printer.to_file(output))?;

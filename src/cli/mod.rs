@@ -20,10 +20,7 @@ const INTERNAL_ERROR: u8 = 3;
 
 /// Shows what a change lets AI agents do that they could not do before.
 #[derive(Parser)]
-#[command(
-    version,
-    after_help = "Exit status: 0 pass or warn, 1 fail, 2 bad input or cannot check, 3 internal error."
-)]
+#[command(version, after_help = "Exit status: 0 pass or warn, 1 fail, 2 bad input or cannot check, 3 internal error.")]
 struct Cli {
     #[command(flatten)]
     shared: Shared,
@@ -67,8 +64,7 @@ pub fn main() -> ExitCode {
     match outcome {
         Ok(Ok(code)) => code,
         Ok(Err(error)) => {
-            let _ =
-                writeln!(std::io::stderr(), "error: {}", render::visible(&format!("{error:#}")));
+            let _ = writeln!(std::io::stderr(), "error: {}", render::visible(&format!("{error:#}")));
             CANNOT_CHECK.into()
         }
         Err(_) => INTERNAL_ERROR.into(),

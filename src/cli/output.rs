@@ -33,9 +33,9 @@ impl FromStr for Output {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parsed = text.split_once('=').and_then(|(format, file)| {
-            Some(Self { format: Format::from_str(format, true).ok()?, file: file.into() })
-        });
+        let parsed = text
+            .split_once('=')
+            .and_then(|(format, file)| Some(Self { format: Format::from_str(format, true).ok()?, file: file.into() }));
         parsed.ok_or("expected text, markdown, json, sarif or codequality, then = and a file, as in json=report.json")
     }
 }
@@ -49,16 +49,12 @@ impl Printer<'_> {
     /// A reader that stops early, such as `head`, is no error, and the exit status is still the verdict.
     pub(super) fn to_stdout(&self, format: Format, color: ColorChoice) -> Result<()> {
         let coloured = match color {
-            ColorChoice::Auto => {
-                AutoStream::auto(io::stdout()).current_choice() != anstream::ColorChoice::Never
-            }
+            ColorChoice::Auto => AutoStream::auto(io::stdout()).current_choice() != anstream::ColorChoice::Never,
             choice => choice == ColorChoice::Always,
         };
         match self.write(format, coloured, io::stdout().lock()) {
             Err(error)
-                if error
-                    .downcast_ref::<io::Error>()
-                    .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+                if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
             {
                 Ok(())
             }
@@ -67,8 +63,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn to_file(&self, Output { format, file }: &Output) -> Result<()> {
-        replace(file, |out| self.write(*format, false, out))
-            .with_context(|| format!("cannot write {}", file.display()))
+        replace(file, |out| self.write(*format, false, out)).with_context(|| format!("cannot write {}", file.display()))
     }
 
     fn write(&self, format: Format, coloured: bool, out: impl Write) -> Result<()> {
@@ -77,27 +72,18 @@ impl Printer<'_> {
             Format::Text => {
                 let mut text = AutoStream::new(
                     Vec::new(),
-                    if coloured {
-                        anstream::ColorChoice::AlwaysAnsi
-                    } else {
-                        anstream::ColorChoice::Never
-                    },
+                    if coloured { anstream::ColorChoice::AlwaysAnsi } else { anstream::ColorChoice::Never },
                 );
                 render::text::write(self.report, &mut text)?;
                 out.write_all(&text.into_inner())?;
             }
             Format::Markdown => out.write_all(
-                render::markdown::render(
-                    self.report,
-                    Options { template: self.template, accept_by_comment: false },
-                )?
-                .as_bytes(),
+                render::markdown::render(self.report, Options { template: self.template, accept_by_comment: false })?
+                    .as_bytes(),
             )?,
             Format::Json => render::json::write(self.report, &mut out)?,
             Format::Sarif => render::json::write(&render::sarif::log(self.report), &mut out)?,
-            Format::Codequality => {
-                render::json::write(&render::code_quality::issues(self.report), &mut out)?
-            }
+            Format::Codequality => render::json::write(&render::code_quality::issues(self.report), &mut out)?,
         }
         Ok(out.flush()?)
     }
@@ -110,8 +96,7 @@ fn replace(file: &Path, write: impl FnOnce(&File) -> Result<()>) -> Result<()> {
     if file.starts_with("/dev") {
         return write(&OpenOptions::new().append(true).open(file)?);
     }
-    let folder =
-        file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let temporary = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     write(temporary.as_file())?;
     temporary.persist(file)?;

@@ -18,8 +18,7 @@ impl<'a> Field<'a> {
     }
 
     pub(super) fn error(&self, problem: impl std::fmt::Display) -> SyntaxError {
-        let name =
-            if self.name.is_empty() { "the config".to_owned() } else { format!("`{}`", self.name) };
+        let name = if self.name.is_empty() { "the config".to_owned() } else { format!("`{}`", self.name) };
         SyntaxError::new(self.line, format!("{name} {problem}"))
     }
 
@@ -27,11 +26,7 @@ impl<'a> Field<'a> {
     pub(super) fn members(&self) -> Parsed<Vec<Field<'a>>> {
         let entries = self.node.as_map().ok_or_else(|| self.error("must be an object"))?;
         let member = |entry: &'a Entry| {
-            let name = if self.name.is_empty() {
-                entry.key.clone()
-            } else {
-                format!("{}.{}", self.name, entry.key)
-            };
+            let name = if self.name.is_empty() { entry.key.clone() } else { format!("{}.{}", self.name, entry.key) };
             Field { key: &entry.key, line: entry.line, node: &entry.node, name }
         };
         match Entry::first_repeat(entries) {
@@ -69,9 +64,7 @@ impl<'a> Field<'a> {
     }
 
     pub(super) fn filled_string(&self) -> Parsed<&'a str> {
-        Some(text::trim(self.string()?))
-            .filter(|text| !text.is_empty())
-            .ok_or_else(|| self.error("must not be blank"))
+        Some(text::trim(self.string()?)).filter(|text| !text.is_empty()).ok_or_else(|| self.error("must not be blank"))
     }
 
     pub(super) fn boolean(&self) -> Parsed<bool> {
@@ -88,19 +81,11 @@ impl<'a> Field<'a> {
         }
     }
 
-    pub(super) fn one_of<T: Copy>(
-        &self,
-        choices: &[T],
-        spell: impl Fn(T) -> &'static str,
-    ) -> Parsed<T> {
-        choices
-            .iter()
-            .copied()
-            .find(|&choice| self.node.as_str() == Some(spell(choice)))
-            .ok_or_else(|| {
-                let spelt: Vec<_> = choices.iter().map(|&choice| spell(choice)).collect();
-                self.error(format!("must be one of \"{}\"", spelt.join("\", \"")))
-            })
+    pub(super) fn one_of<T: Copy>(&self, choices: &[T], spell: impl Fn(T) -> &'static str) -> Parsed<T> {
+        choices.iter().copied().find(|&choice| self.node.as_str() == Some(spell(choice))).ok_or_else(|| {
+            let spelt: Vec<_> = choices.iter().map(|&choice| spell(choice)).collect();
+            self.error(format!("must be one of \"{}\"", spelt.join("\", \"")))
+        })
     }
 
     pub(super) fn mode(&self) -> Parsed<super::Mode> {

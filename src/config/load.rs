@@ -42,10 +42,7 @@ impl ConfigFiles {
     pub fn read(snapshot: Snapshot<'_>, root: &str, chosen: Option<&str>) -> Result<Self> {
         let read = |name: &str| File::read(snapshot, root, name);
         let renma = match chosen {
-            Some(name) => vec![
-                read(name)?
-                    .unwrap_or(File { path: name.into(), text: Err("the file does not exist") }),
-            ],
+            Some(name) => vec![read(name)?.unwrap_or(File { path: name.into(), text: Err("the file does not exist") })],
             None => RENMA_FILES
                 .into_iter()
                 .chain([LEGACY_FILE])
@@ -70,15 +67,13 @@ impl ConfigFiles {
         match &self.renma[..] {
             [] => {}
             [.., legacy] if &*legacy.path == LEGACY_FILE => {
-                return Err(legacy.error(SyntaxError::new(
-                    1,
-                    "this name is no longer read; rename it to renma.config.jsonc",
-                )));
+                return Err(
+                    legacy.error(SyntaxError::new(1, "this name is no longer read; rename it to renma.config.jsonc"))
+                );
             }
             [file] => file.parse(&mut config, renma::read)?,
             [first, second, ..] => {
-                return Err(second
-                    .error(SyntaxError::new(1, format!("{} exists too; keep one", first.path))));
+                return Err(second.error(SyntaxError::new(1, format!("{} exists too; keep one", first.path))));
             }
         }
 
@@ -87,9 +82,10 @@ impl ConfigFiles {
 
     /// A digest of each file's text.
     pub fn digests(&self) -> impl Iterator<Item = String> {
-        self.renma.iter().chain(&self.own).map(|file| {
-            CauseId::digest_content(file.text.as_deref().unwrap_or_default().as_bytes())
-        })
+        self.renma
+            .iter()
+            .chain(&self.own)
+            .map(|file| CauseId::digest_content(file.text.as_deref().unwrap_or_default().as_bytes()))
     }
 }
 

@@ -102,11 +102,7 @@ impl<T> Setting<T> {
     }
 
     pub fn location(&self, side: Side) -> Option<Location> {
-        self.place.as_ref().map(|(path, line)| Location {
-            path: Arc::clone(path),
-            line: *line,
-            side,
-        })
+        self.place.as_ref().map(|(path, line)| Location { path: Arc::clone(path), line: *line, side })
     }
 }
 

@@ -20,16 +20,13 @@ pub(super) fn read(config: &mut Config, file: &Arc<str>, text: &str) -> Parsed<(
         match member.key {
             "acceptance" => {
                 for key in member.known_members(&["allow_self"])? {
-                    config.self_acceptance =
-                        key.boolean()?.then(|| Setting::at(file, key.line, ()));
+                    config.self_acceptance = key.boolean()?.then(|| Setting::at(file, key.line, ()));
                 }
             }
             "baseline_profile" => {
                 let name = member.string()?;
                 if !config.security.profiles.contains_key(name) {
-                    return Err(member.error(
-                        "must name a profile under `security.profiles` in the Renma config",
-                    ));
+                    return Err(member.error("must name a profile under `security.profiles` in the Renma config"));
                 }
                 config.baseline = Some(Setting::at(file, member.line, name.to_owned()));
             }
@@ -42,9 +39,9 @@ pub(super) fn read(config: &mut Config, file: &Arc<str>, text: &str) -> Parsed<(
             "levels" => levels(config, file, &member, "")?,
             _ => {
                 for entry in member.items()? {
-                    config.waivers.extend(Waiver::read(&entry, file, "rule", |field, id| {
-                        Ok(adjustable(field, id)?.switch)
-                    })?);
+                    config
+                        .waivers
+                        .extend(Waiver::read(&entry, file, "rule", |field, id| Ok(adjustable(field, id)?.switch))?);
                 }
             }
         }

@@ -4,8 +4,7 @@
 
 use super::fields::{Field, Parsed};
 
-pub(super) const KEYS: [&str; 6] =
-    ["fail_on", "format", "concurrency", "quality", "metadata", "skill_discovery"];
+pub(super) const KEYS: [&str; 6] = ["fail_on", "format", "concurrency", "quality", "metadata", "skill_discovery"];
 
 /// Each kind's default warning and high thresholds.
 const TOKEN_BUDGETS: [(&str, u64, u64); 5] = [
@@ -53,8 +52,7 @@ fn word(field: &Field<'_>, choices: &[&'static str]) -> Parsed<&'static str> {
 }
 
 fn quality(section: &Field<'_>) -> Parsed<()> {
-    let keys = TOKEN_BUDGETS
-        .map(|(kind, ..)| [format!("{kind}_token_warning"), format!("{kind}_token_high")]);
+    let keys = TOKEN_BUDGETS.map(|(kind, ..)| [format!("{kind}_token_warning"), format!("{kind}_token_high")]);
     let known: Vec<&str> = keys.iter().flatten().map(String::as_str).chain(["ci_policy"]).collect();
     let members = section.known_members(&known)?;
     let find = |key: &str| members.iter().find(|member| member.key == key);
@@ -92,9 +90,5 @@ fn skill_discovery(section: &Field<'_>) -> Parsed<()> {
             _ => warns = word(&member, &["off", "warn"])? == "warn",
         }
     }
-    if warns && !adopted {
-        Err(section.error("needs `adopted: true` for `ci_policy: \"warn\"`"))
-    } else {
-        Ok(())
-    }
+    if warns && !adopted { Err(section.error("needs `adopted: true` for `ci_policy: \"warn\"`")) } else { Ok(()) }
 }

@@ -32,8 +32,7 @@ impl Waiver {
     ) -> Parsed<Vec<Self>> {
         let members = entry.known_members(&[rule_key, "paths", "reason", "expires"])?;
         let optional = |key: &str| members.iter().find(|member| member.key == key);
-        let required =
-            |key: &str| optional(key).ok_or_else(|| entry.error(format!("needs `{key}`")));
+        let required = |key: &str| optional(key).ok_or_else(|| entry.error(format!("needs `{key}`")));
         let rule = required(rule_key)?.filled_string()?;
         let switch = switch_for(required(rule_key)?, rule)?;
         let reason = required("reason")?.filled_string()?;
@@ -45,9 +44,7 @@ impl Waiver {
         let waiver = |item: &Field<'_>| {
             let pattern = item.filled_string()?.replace('\\', "/");
             let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
-            let glob = Glob::new(pattern)
-                .ok_or_else(|| item.error("is too large a pattern"))?
-                .matching_dot_names();
+            let glob = Glob::new(pattern).ok_or_else(|| item.error("is too large a pattern"))?.matching_dot_names();
             Ok(Self {
                 rule: rule.to_owned(),
                 paths: Setting::at(file, item.line, glob),
@@ -66,16 +63,14 @@ impl Waiver {
     /// Whether `file` matches the pattern, or lies in the folder that it names.
     pub fn reaches(&self, file: &str) -> bool {
         let pattern = &self.paths.value;
-        pattern.matches(file)
-            || (!pattern.as_str().is_empty() && path::within(file, pattern.as_str()).is_some())
+        pattern.matches(file) || (!pattern.as_str().is_empty() && path::within(file, pattern.as_str()).is_some())
     }
 
     /// Whether `other` waives nothing that this does not.
     pub fn covers(&self, other: &Self) -> bool {
         let (pattern, narrower) = (self.paths.value.as_str(), other.paths.value.as_str());
         let folder = pattern.strip_suffix("/**").unwrap_or(pattern);
-        let is_file_name =
-            !narrower.contains(['*', '?', '[', '{']) && path::name(narrower).contains('.');
+        let is_file_name = !narrower.contains(['*', '?', '[', '{']) && path::name(narrower).contains('.');
         let covers_paths = pattern == "**"
             || pattern == narrower
             || (!folder.is_empty()

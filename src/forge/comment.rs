@@ -37,9 +37,7 @@ pub(super) fn page(
     let report = match outcome {
         Ok(report) => report,
         Err(error) => {
-            let causes = error
-                .chain()
-                .map(|cause| markdown::inline(&Phrase::default().quote(cause.to_string())));
+            let causes = error.chain().map(|cause| markdown::inline(&Phrase::default().quote(cause.to_string())));
             return format!(
                 "## policygate: the change cannot be checked\n\n{}\n",
                 causes.collect::<Vec<_>>().join(": ")
@@ -47,33 +45,22 @@ pub(super) fn page(
         }
     };
     let render = |template| {
-        markdown::render(report, Options { template, accept_by_comment })
-            .map_err(|error| warn_of(Err(error)))
+        markdown::render(report, Options { template, accept_by_comment }).map_err(|error| warn_of(Err(error)))
     };
     render(job.template).or_else(|()| render(None)).unwrap_or_default()
 }
 
 /// A clean change starts no comment, but updates one that is there.
-pub(super) fn publish<T: Thread>(
-    thread: &T,
-    job: &Job<'_>,
-    outcome: &Result<Report>,
-    page: &str,
-) -> Result<()> {
-    let is_clean = outcome
-        .as_ref()
-        .is_ok_and(|report| report.causes.iter().all(|cause| cause.level == Level::Note));
+pub(super) fn publish<T: Thread>(thread: &T, job: &Job<'_>, outcome: &Result<Report>, page: &str) -> Result<()> {
+    let is_clean = outcome.as_ref().is_ok_and(|report| report.causes.iter().all(|cause| cause.level == Level::Note));
     let marker = format!("<!-- policygate:/{} -->\n", percent_encoded(job.root()));
     let body = format!("{marker}{page}");
     // A request that timed out may still have made the comment, so each attempt looks first.
     thread.api().retry(|| {
         // Two runs at once can each have started one.
         let own = thread.find_own(&marker)?;
-        let outdated: Vec<u64> = own
-            .iter()
-            .filter(|(_, old)| old.trim_end() != body.trim_end())
-            .map(|(id, _)| *id)
-            .collect();
+        let outdated: Vec<u64> =
+            own.iter().filter(|(_, old)| old.trim_end() != body.trim_end()).map(|(id, _)| *id).collect();
         let is_missing = own.is_empty() && !is_clean;
         if (!is_missing && outdated.is_empty()) || !thread.is_current()? {
             return Ok(());
@@ -83,10 +70,7 @@ pub(super) fn publish<T: Thread>(
             return thread.api().create(&thread.path(None), &body);
         }
         outdated.into_iter().try_for_each(|id| {
-            thread
-                .api()
-                .send::<serde_json::Value>(T::UPDATE, &thread.path(Some(id)), Some(&body))
-                .map(drop)
+            thread.api().send::<serde_json::Value>(T::UPDATE, &thread.path(Some(id)), Some(&body)).map(drop)
         })
     })
 }

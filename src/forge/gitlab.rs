@@ -59,8 +59,7 @@ fn range(remote: &Remote) -> Result<Range> {
     let head = commit(&required("CI_COMMIT_SHA")?)?;
     // Only a merged-results or merge-train pipeline sets this, and it can lag behind the merge's own parent.
     let (base, tip) = if let Some(target) = variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA") {
-        let is_source =
-            variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA").is_some_and(|source| head == source);
+        let is_source = variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA").is_some_and(|source| head == source);
         match remote.parents(head)?[..] {
             [first, _] if !is_source => (first, None),
             // A fast-forward train has the request's own commits, rebased, and no merge.
@@ -68,8 +67,7 @@ fn range(remote: &Remote) -> Result<Range> {
         }
     } else {
         // In a fork's pipeline, origin may lack the branch. It could only have made the rules stricter.
-        let tip = variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
-            .and_then(|branch| remote.tip(&branch).ok());
+        let tip = variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME").and_then(|branch| remote.tip(&branch).ok());
         (commit(&required("CI_MERGE_REQUEST_DIFF_BASE_SHA")?)?, tip)
     };
     remote.obtain(&Vec::from_iter([base, head].into_iter().chain(tip)))?;
@@ -80,17 +78,11 @@ impl MergeRequest {
     fn new(job: &Job<'_>, number: &str) -> Result<Self> {
         let token = required("GITLAB_TOKEN")
             .context("a note needs a token with the api scope, since the job's own cannot write")?;
-        let project = variable("CI_MERGE_REQUEST_PROJECT_ID")
-            .map_or_else(|| required("CI_PROJECT_ID"), Ok)?;
-        let source = variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA")
-            .map_or_else(|| required("CI_COMMIT_SHA"), Ok)?;
+        let project = variable("CI_MERGE_REQUEST_PROJECT_ID").map_or_else(|| required("CI_PROJECT_ID"), Ok)?;
+        let source = variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA").map_or_else(|| required("CI_COMMIT_SHA"), Ok)?;
         Ok(Self {
             api: Api::new(&required("CI_API_V4_URL")?, &token, job.timeout)?,
-            path: format!(
-                "projects/{}/merge_requests/{}",
-                percent_encoded(&project),
-                percent_encoded(number)
-            ),
+            path: format!("projects/{}/merge_requests/{}", percent_encoded(&project), percent_encoded(number)),
             judged: (source, variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")),
         })
     }
@@ -106,19 +98,14 @@ impl Thread for MergeRequest {
     fn is_current(&self) -> Result<bool> {
         let now: serde_json::Value = self.api.get(&self.path)?;
         let (source, target) = &self.judged;
-        Ok(now["sha"] == **source
-            && target.as_ref().is_none_or(|target| now["target_branch"] == **target))
+        Ok(now["sha"] == **source && target.as_ref().is_none_or(|target| now["target_branch"] == **target))
     }
 
     fn find_own(&self, marker: &str) -> Result<Vec<(u64, String)>> {
         let mut notes: Vec<Note> = self.api.list(&self.path(None))?;
         notes.retain(|note| note.body.starts_with(marker));
         let us = if notes.is_empty() { None } else { Some(self.api.get::<User>("user")?.id) };
-        Ok(notes
-            .into_iter()
-            .filter(|note| Some(note.author.id) == us)
-            .map(|note| (note.id, note.body))
-            .collect())
+        Ok(notes.into_iter().filter(|note| Some(note.author.id) == us).map(|note| (note.id, note.body)).collect())
     }
 
     fn path(&self, id: Option<u64>) -> String {

@@ -40,8 +40,7 @@ pub(super) struct Failure {
 
 impl Api {
     pub(super) fn new(base: &str, token: &str, timeout: Duration) -> Result<Self> {
-        let base = Url::parse(&format!("{}/", base.trim_end_matches('/')))
-            .context("the API's address is not a URL")?;
+        let base = Url::parse(&format!("{}/", base.trim_end_matches('/'))).context("the API's address is not a URL")?;
         let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
         let config = ureq::Agent::config_builder()
             .tls_config(tls.build())
@@ -62,12 +61,7 @@ impl Api {
     }
 
     /// For requests that do no harm when repeated.
-    pub(super) fn send<T: DeserializeOwned>(
-        &self,
-        method: Method,
-        path: &str,
-        body: Option<&Value>,
-    ) -> Result<T> {
+    pub(super) fn send<T: DeserializeOwned>(&self, method: Method, path: &str, body: Option<&Value>) -> Result<T> {
         let url = self.url(path)?;
         self.retry(|| self.send_once(method.clone(), &url, body)).map(|(reply, _)| reply)
     }
@@ -92,8 +86,7 @@ impl Api {
         url.query_pairs_mut().append_pair("per_page", "100");
         let mut items = Vec::new();
         for _ in 0..MAX_PAGES {
-            let (page, headers): (Vec<T>, _) =
-                self.retry(|| self.send_once(Method::GET, &url, None))?;
+            let (page, headers): (Vec<T>, _) = self.retry(|| self.send_once(Method::GET, &url, None))?;
             items.extend(page);
             match next_page(&headers) {
                 Some(next) if !is_enough(&items) => url = self.url(next)?,
@@ -113,9 +106,7 @@ impl Api {
                 Ok(done) => return Ok(done),
                 Err(error) => error,
             };
-            let Some(wait) =
-                error.downcast_ref::<Failure>().and_then(|failure| failure.wait(tries))
-            else {
+            let Some(wait) = error.downcast_ref::<Failure>().and_then(|failure| failure.wait(tries)) else {
                 return Err(error);
             };
             match self.patience.get().checked_sub(wait.saturating_add(started.elapsed())) {
@@ -129,10 +120,7 @@ impl Api {
 
     fn url(&self, path: &str) -> Result<Url> {
         let url = self.base.join(path)?;
-        ensure!(
-            url.origin() == self.base.origin(),
-            "the API pointed at another host, which gets no request"
-        );
+        ensure!(url.origin() == self.base.origin(), "the API pointed at another host, which gets no request");
         Ok(url)
     }
 
@@ -154,18 +142,15 @@ impl Api {
             .header("Authorization", format!("Bearer {}", self.token))
             .header("Accept", "application/json");
         let sent = match body {
-            Some(body) => self
-                .agent
-                .run(request.header("Content-Type", "application/json").body(body.to_string())?),
+            Some(body) => self.agent.run(request.header("Content-Type", "application/json").body(body.to_string())?),
             None => self.agent.run(request.body(())?),
         };
         let unanswered = |error: ureq::Error| failure(None, None, error.to_string());
         let (parts, mut reply) = sent.map_err(unanswered)?.into_parts();
         let reply = reply.with_config().limit(MAX_REPLY_BYTES).read_to_vec().map_err(unanswered)?;
         if parts.status.is_success() {
-            let unexpected = |error: serde_json::Error| {
-                anyhow::anyhow!("{what}: unexpected answer, at column {}", error.column())
-            };
+            let unexpected =
+                |error: serde_json::Error| anyhow::anyhow!("{what}: unexpected answer, at column {}", error.column());
             return Ok((serde_json::from_slice(&reply).map_err(unexpected)?, parts.headers));
         }
         let reply: Value = serde_json::from_slice(&reply).unwrap_or_default();
@@ -186,11 +171,8 @@ impl Failure {
     }
 
     fn wait(&self, tries: u32) -> Option<Duration> {
-        self.throttled.or_else(|| {
-            self.status
-                .is_none_or(|status| status >= 500)
-                .then(|| FIRST_BACKOFF * 2u32.pow(tries - 1))
-        })
+        self.throttled
+            .or_else(|| self.status.is_none_or(|status| status >= 500).then(|| FIRST_BACKOFF * 2u32.pow(tries - 1)))
     }
 }
 
@@ -206,9 +188,7 @@ fn throttle(status: u16, headers: &HeaderMap, message: &str) -> Option<Duration>
     let number = |name: &str| headers.get(name)?.to_str().ok()?.parse::<u64>().ok();
     let now = jiff::Timestamp::now().as_second().unsigned_abs();
     let reset = number("x-ratelimit-reset").filter(|_| number("x-ratelimit-remaining") == Some(0));
-    let asked = number("retry-after")
-        .or(reset.map(|reset| reset.saturating_sub(now) + 1))
-        .map(Duration::from_secs);
+    let asked = number("retry-after").or(reset.map(|reset| reset.saturating_sub(now) + 1)).map(Duration::from_secs);
     match status {
         403 | 429 | 503 if asked.is_some() => asked,
         403 if !message.contains("rate limit") => None,
@@ -218,10 +198,6 @@ fn throttle(status: u16, headers: &HeaderMap, message: &str) -> Option<Duration>
 }
 
 fn next_page(headers: &HeaderMap) -> Option<&str> {
-    let links =
-        headers.get("link")?.to_str().ok()?.split('<').filter_map(|link| link.split_once('>'));
-    links
-        .into_iter()
-        .find(|(_, parameters)| parameters.contains("rel=\"next\""))
-        .map(|(url, _)| url)
+    let links = headers.get("link")?.to_str().ok()?.split('<').filter_map(|link| link.split_once('>'));
+    links.into_iter().find(|(_, parameters)| parameters.contains("rel=\"next\"")).map(|(url, _)| url)
 }

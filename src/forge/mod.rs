@@ -29,9 +29,7 @@ pub fn run(job: Job<'_>) -> Result<Option<Report>> {
     } else if variable("CI_COMMIT_SHA").is_some() {
         gitlab::run(job).map(Some)
     } else {
-        bail!(
-            "`ci` runs inside GitHub Actions or GitLab CI; elsewhere, use `policygate diff base...head`"
-        )
+        bail!("`ci` runs inside GitHub Actions or GitLab CI; elsewhere, use `policygate diff base...head`")
     }
 }
 

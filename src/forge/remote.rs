@@ -13,15 +13,8 @@ use crate::git::ObjectId;
 const DEPTHS: [u32; 4] = [16, 256, 4096, i32::MAX as u32];
 
 /// Git has no exit status for a fault that may pass, only these words.
-const PASSING_FAULTS: [&str; 7] = [
-    "error: 5",
-    "error: 429",
-    "RPC failed",
-    "early EOF",
-    "timed out",
-    "too slow",
-    "Failed to connect",
-];
+const PASSING_FAULTS: [&str; 7] =
+    ["error: 5", "error: 429", "RPC failed", "early EOF", "timed out", "too slow", "Failed to connect"];
 const FETCH_BACKOFF_SECONDS: [u64; 3] = [1, 3, 9];
 
 const SETTINGS: [&str; 5] = [
@@ -48,16 +41,9 @@ impl Remote {
     /// Sends `token` to `server` alone.
     pub(super) fn with_token(self, server: &str, token: &str) -> Self {
         let key = format!("http.{}/.extraheader", server.trim_end_matches('/'));
-        let basic = base64::engine::general_purpose::STANDARD
-            .encode(format!("x-access-token:{}", token.trim()));
+        let basic = base64::engine::general_purpose::STANDARD.encode(format!("x-access-token:{}", token.trim()));
         // The empty value drops a header that the checkout kept, since two are refused.
-        Self {
-            credentials: vec![
-                (key.clone(), String::new()),
-                (key, format!("Authorization: Basic {basic}")),
-            ],
-            ..self
-        }
+        Self { credentials: vec![(key.clone(), String::new()), (key, format!("Authorization: Basic {basic}"))], ..self }
     }
 
     /// Where the branch is now.
@@ -71,12 +57,7 @@ impl Remote {
     }
 
     pub(super) fn resolve(&self, name: &str) -> Result<ObjectId> {
-        commit(&self.git(&[
-            "rev-parse",
-            "--verify",
-            "--end-of-options",
-            &format!("{name}^{{commit}}"),
-        ])?)
+        commit(&self.git(&["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")])?)
     }
 
     /// They need not be here themselves.
@@ -90,9 +71,7 @@ impl Remote {
     pub(super) fn obtain(&self, commits: &[ObjectId]) -> Result<()> {
         let mut wanted: Vec<String> = commits.iter().map(ObjectId::to_string).collect();
         // A sparse checkout is a partial clone, which has commits without their files.
-        let is_partial = self
-            .git(&["config", "--get", "remote.origin.promisor"])
-            .is_ok_and(|value| value == "true");
+        let is_partial = self.git(&["config", "--get", "remote.origin.promisor"]).is_ok_and(|value| value == "true");
         wanted.retain(|sha| is_partial || self.resolve(sha).is_err());
         let options: &[&str] = if is_partial { &["--refetch", "--no-filter"] } else { &[] };
         if wanted.is_empty() { Ok(()) } else { self.fetch(1, options, &wanted) }
@@ -106,13 +85,7 @@ impl Remote {
             let fork = self.git(&["merge-base", &both[0], &both[1]]).and_then(|sha| commit(&sha));
             // A commit at the edge of a shallow history looks like a root.
             let is_certain = |fork: &ObjectId| {
-                let edges = self.git(&[
-                    "rev-list",
-                    "--max-parents=0",
-                    &both[0],
-                    &both[1],
-                    &format!("^{fork}"),
-                ]);
+                let edges = self.git(&["rev-list", "--max-parents=0", &both[0], &both[1], &format!("^{fork}")]);
                 !self.is_shallow() || edges.is_ok_and(|edges| edges.is_empty())
             };
             match (fork, depths.next()) {
@@ -132,34 +105,19 @@ impl Remote {
     /// `depth` applies only to a clone that is shallow already.
     fn fetch(&self, depth: u32, options: &[&str], wanted: &[String]) -> Result<()> {
         let depth = format!("--depth={depth}");
-        let mut arguments = vec![
-            "fetch",
-            "--quiet",
-            "--no-tags",
-            "--no-recurse-submodules",
-            "--no-auto-gc",
-            "--refmap=",
-        ];
+        let mut arguments =
+            vec!["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--refmap="];
         arguments.extend(self.is_shallow().then_some(depth.as_str()));
-        arguments.extend(
-            options
-                .iter()
-                .copied()
-                .chain(["--", "origin"])
-                .chain(wanted.iter().map(String::as_str)),
-        );
+        arguments.extend(options.iter().copied().chain(["--", "origin"]).chain(wanted.iter().map(String::as_str)));
         let mut fetched = self.git(&arguments);
         for seconds in FETCH_BACKOFF_SECONDS {
-            if fetched.as_ref().is_err_and(|error| {
-                PASSING_FAULTS.iter().any(|words| error.to_string().contains(words))
-            }) {
+            if fetched.as_ref().is_err_and(|error| PASSING_FAULTS.iter().any(|words| error.to_string().contains(words)))
+            {
                 std::thread::sleep(std::time::Duration::from_secs(seconds));
                 fetched = self.git(&arguments);
             }
         }
-        fetched
-            .map(drop)
-            .with_context(|| format!("cannot fetch {} from origin", wanted.join(" and ")))
+        fetched.map(drop).with_context(|| format!("cannot fetch {} from origin", wanted.join(" and ")))
     }
 
     fn git(&self, arguments: &[&str]) -> Result<String> {
@@ -169,14 +127,8 @@ impl Remote {
             .arg(&self.git_dir)
             .arg("--no-replace-objects")
             .args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
-        command
-            .args(arguments)
-            .env("GIT_TERMINAL_PROMPT", "0")
-            .env("LC_ALL", "C")
-            .env("GIT_NO_LAZY_FETCH", "1");
-        let inherited = super::variable("GIT_CONFIG_COUNT")
-            .and_then(|count| count.parse().ok())
-            .unwrap_or(0usize);
+        command.args(arguments).env("GIT_TERMINAL_PROMPT", "0").env("LC_ALL", "C").env("GIT_NO_LAZY_FETCH", "1");
+        let inherited = super::variable("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0usize);
         for (at, (key, value)) in (inherited..).zip(&self.credentials) {
             command
                 .env(format!("GIT_CONFIG_KEY_{at}"), key)
@@ -187,10 +139,7 @@ impl Remote {
         ensure!(
             output.status.success(),
             "{}",
-            String::from_utf8_lossy(&output.stderr)
-                .split_whitespace()
-                .collect::<Vec<_>>()
-                .join(" ")
+            String::from_utf8_lossy(&output.stderr).split_whitespace().collect::<Vec<_>>().join(" ")
         );
         Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
     }

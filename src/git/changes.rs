@@ -32,10 +32,8 @@ pub fn changes(base: Snapshot<'_>, head: Snapshot<'_>) -> Result<Vec<Change>> {
         pending.clear();
         for Change { path, base, head } in differing.into_iter().flatten() {
             // A folder can replace a file, so one name can give an entry to each list.
-            let side = |folder: bool| {
-                [base, head]
-                    .map(|item| item.filter(|item| (item.kind == ItemKind::Folder) == folder))
-            };
+            let side =
+                |folder: bool| [base, head].map(|item| item.filter(|item| (item.kind == ItemKind::Folder) == folder));
             for (list, [base, head]) in [(&mut pending, side(true)), (&mut changes, side(false))] {
                 if base.is_some() || head.is_some() {
                     list.push(Change { path: path.clone(), base, head });
@@ -46,11 +44,7 @@ pub fn changes(base: Snapshot<'_>, head: Snapshot<'_>) -> Result<Vec<Change>> {
     Ok(changes)
 }
 
-fn compare_folders(
-    base: Snapshot<'_>,
-    head: Snapshot<'_>,
-    folders: &Change,
-) -> Result<Vec<Change>> {
+fn compare_folders(base: Snapshot<'_>, head: Snapshot<'_>, folders: &Change) -> Result<Vec<Change>> {
     let list = |snapshot: Snapshot<'_>, item: Option<Item>| match item {
         Some(item) => snapshot.tree(item.id, &folders.path),
         None => Ok(Default::default()),

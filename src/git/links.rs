@@ -13,8 +13,7 @@ pub fn links(snapshot: Snapshot<'_>) -> Result<Vec<String>> {
     let leading_to_links = trees_leading_to_links(snapshot)?;
     let budget = WalkBudget::default();
     let mut links = Vec::new();
-    let mut pending =
-        Vec::from_iter(leading_to_links.get(&snapshot.top).map(|&top| (String::new(), top, 0)));
+    let mut pending = Vec::from_iter(leading_to_links.get(&snapshot.top).map(|&top| (String::new(), top, 0)));
     while let Some((folder, id, depth)) = pending.pop() {
         for (name, item) in snapshot.tree(id, &folder)?.iter() {
             match item.kind {
@@ -36,11 +35,9 @@ fn trees_leading_to_links(snapshot: Snapshot<'_>) -> Result<FxHashSet<ObjectId>>
     let mut child_and_parent = Vec::new();
     let mut pending = Vec::new();
     while !level.is_empty() {
-        let listings = parallel::try_map_light(&level, |&id| {
-            list(snapshot, id).with_context(|| snapshot.cannot_read(""))
-        })?;
-        for (parent, (subtrees, holds_link)) in std::mem::take(&mut level).into_iter().zip(listings)
-        {
+        let listings =
+            parallel::try_map_light(&level, |&id| list(snapshot, id).with_context(|| snapshot.cannot_read("")))?;
+        for (parent, (subtrees, holds_link)) in std::mem::take(&mut level).into_iter().zip(listings) {
             pending.extend(holds_link.then_some(parent));
             level.extend(subtrees.iter().filter(|&&child| seen.insert(child)));
             child_and_parent.extend(subtrees.into_iter().map(|child| (child, parent)));
@@ -52,11 +49,8 @@ fn trees_leading_to_links(snapshot: Snapshot<'_>) -> Result<FxHashSet<ObjectId>>
     }
     while let Some(id) = pending.pop() {
         if leading.insert(id) {
-            let edges =
-                &child_and_parent[child_and_parent.partition_point(|(child, _)| *child < id)..];
-            pending.extend(
-                edges.iter().take_while(|(child, _)| *child == id).map(|(_, parent)| *parent),
-            );
+            let edges = &child_and_parent[child_and_parent.partition_point(|(child, _)| *child < id)..];
+            pending.extend(edges.iter().take_while(|(child, _)| *child == id).map(|(_, parent)| *parent));
         }
     }
     Ok(leading)

@@ -49,12 +49,7 @@ impl Objects {
     }
 
     /// Lends an object's bytes to `use_bytes`, which must not read another object.
-    pub(super) fn read<T>(
-        &self,
-        id: ObjectId,
-        kind: Kind,
-        use_bytes: impl FnOnce(&[u8]) -> T,
-    ) -> Result<T> {
+    pub(super) fn read<T>(&self, id: ObjectId, kind: Kind, use_bytes: impl FnOnce(&[u8]) -> T) -> Result<T> {
         match self.unstored.get(&id) {
             Some(Unstored::Bytes(bytes)) => return Ok(use_bytes(bytes)),
             Some(Unstored::File(path)) => return Ok(use_bytes(&std::fs::read(path)?)),
@@ -62,15 +57,8 @@ impl Objects {
             None => {}
         }
         let (handle, buffer) = &mut *self.handle().borrow_mut();
-        let object = handle
-            .try_find(&id, buffer)
-            .with_context(|| corrupt(id))?
-            .ok_or_else(|| missing(id))?;
-        ensure!(
-            object.kind == kind,
-            "object {id} is a {}, not a {kind}; run `git fsck`",
-            object.kind
-        );
+        let object = handle.try_find(&id, buffer).with_context(|| corrupt(id))?.ok_or_else(|| missing(id))?;
+        ensure!(object.kind == kind, "object {id} is a {}, not a {kind}; run `git fsck`", object.kind);
         Ok(use_bytes(object.data))
     }
 
@@ -81,8 +69,7 @@ impl Objects {
             Some(Unstored::File(path)) => Ok(path.metadata()?.len()),
             None if id.is_empty_blob() => Ok(0),
             None => {
-                let header =
-                    self.handle().borrow().0.try_header(&id).with_context(|| corrupt(id))?;
+                let header = self.handle().borrow().0.try_header(&id).with_context(|| corrupt(id))?;
                 Ok(header.ok_or_else(|| missing(id))?.size)
             }
         }
@@ -91,9 +78,7 @@ impl Objects {
     fn handle(&self) -> &RefCell<(gix::OdbHandle, Vec<u8>)> {
         self.handles.get_or(|| {
             let mut handle = self.repo.to_thread_local().objects;
-            handle.set_pack_cache(|| {
-                Box::<gix::odb::pack::cache::lru::StaticLinkedList<64>>::default()
-            });
+            handle.set_pack_cache(|| Box::<gix::odb::pack::cache::lru::StaticLinkedList<64>>::default());
             RefCell::new((handle, Vec::new()))
         })
     }

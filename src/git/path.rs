@@ -26,11 +26,7 @@ pub fn from_native(path: &std::path::Path) -> String {
 }
 
 pub fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() || name.is_empty() {
-        [folder, name].concat()
-    } else {
-        [folder, "/", name].concat()
-    }
+    if folder.is_empty() || name.is_empty() { [folder, name].concat() } else { [folder, "/", name].concat() }
 }
 
 pub fn parent(path: &str) -> &str {

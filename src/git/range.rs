@@ -72,10 +72,7 @@ impl Repo {
                 (self.fork(tip, &head)?, head)
             }
             Range::Resolved { base: (from, base), head: (to, head), tip } => {
-                let tip = tip
-                    .filter(|tip| tip != base)
-                    .map(|tip| self.endpoint_at(from, tip))
-                    .transpose()?;
+                let tip = tip.filter(|tip| tip != base).map(|tip| self.endpoint_at(from, tip)).transpose()?;
                 ((self.endpoint_at(from, *base)?, tip), self.endpoint_at(to, *head)?)
             }
             Range::WorkingTree(from) => {
@@ -86,35 +83,23 @@ impl Repo {
                 }
             }
             Range::Staged(from) => {
-                let base = from
-                    .as_deref()
-                    .map_or_else(|| self.checked_out(), |from| self.endpoint(from))?;
+                let base = from.as_deref().map_or_else(|| self.checked_out(), |from| self.endpoint(from))?;
                 ((base, None), self.uncommitted("index", worktree::index)?)
             }
         };
         Ok(Revisions { range, base, head, tip, diverged })
     }
 
-    fn uncommitted(
-        &mut self,
-        name: &str,
-        read: fn(&mut Repo) -> Result<ObjectId>,
-    ) -> Result<Endpoint> {
+    fn uncommitted(&mut self, name: &str, read: fn(&mut Repo) -> Result<ObjectId>) -> Result<Endpoint> {
         if self.git.workdir().is_none() {
-            bail!(
-                "this repository has no {name}; name two revisions, as in `policygate diff main...feature`"
-            );
+            bail!("this repository has no {name}; name two revisions, as in `policygate diff main...feature`");
         }
         Ok(Endpoint { name: name.to_owned(), commit: None, tree: read(self)? })
     }
 
     /// `HEAD`, or the empty tree before the first commit.
     fn checked_out(&self) -> Result<Endpoint> {
-        let unborn = Endpoint {
-            name: "HEAD".to_owned(),
-            commit: None,
-            tree: self.objects.hash.empty_tree(),
-        };
+        let unborn = Endpoint { name: "HEAD".to_owned(), commit: None, tree: self.objects.hash.empty_tree() };
         if self.is_unborn()? { Ok(unborn) } else { self.endpoint("HEAD") }
     }
 
@@ -125,9 +110,9 @@ impl Repo {
             _ if head.commit.is_none() => Ok((head, None)),
             Some(name) => self.fork(self.endpoint(name)?, &head),
             None if self.has_one_branch() => Ok((head, None)),
-            None => bail!(
-                "cannot tell which branch is the default; name it, as in `policygate diff origin/release...HEAD`"
-            ),
+            None => {
+                bail!("cannot tell which branch is the default; name it, as in `policygate diff origin/release...HEAD`")
+            }
         }
     }
 
@@ -144,16 +129,10 @@ impl Repo {
             Ok(Some(fork)) if Some(fork) == tip.commit => Ok((tip, None)),
             Ok(Some(fork)) => Ok((self.endpoint_at(from, fork)?, Some(tip))),
             _ if self.is_shallow() => {
-                bail!(
-                    "this shallow clone lacks the merge base of `{from}` and `{to}`: run `git fetch --unshallow`"
-                )
+                bail!("this shallow clone lacks the merge base of `{from}` and `{to}`: run `git fetch --unshallow`")
             }
-            Ok(None) => bail!(
-                "`{from}` and `{to}` have no common ancestor; `{from}..{to}` compares them directly"
-            ),
-            Err(error) => {
-                Err(error.context(format!("cannot find the merge base of `{from}` and `{to}`")))
-            }
+            Ok(None) => bail!("`{from}` and `{to}` have no common ancestor; `{from}..{to}` compares them directly"),
+            Err(error) => Err(error.context(format!("cannot find the merge base of `{from}` and `{to}`"))),
         }
     }
 

@@ -28,10 +28,7 @@ impl Repo {
     pub fn open(folder: &Path) -> Result<Self> {
         let not_a_repository = || format!("{} is not inside a git repository", folder.display());
         let absolute = std::path::absolute(folder).with_context(not_a_repository)?;
-        let existing = absolute
-            .ancestors()
-            .find(|ancestor| ancestor.is_dir())
-            .with_context(not_a_repository)?;
+        let existing = absolute.ancestors().find(|ancestor| ancestor.is_dir()).with_context(not_a_repository)?;
         let not_checked_out = absolute.strip_prefix(existing)?;
         let existing = existing.canonicalize()?;
         let git = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
@@ -42,9 +39,7 @@ impl Repo {
         .with_context(not_a_repository)?
         .to_thread_local();
         let top = git.workdir().and_then(|top| top.canonicalize().ok());
-        let inside = top
-            .and_then(|top| existing.strip_prefix(top).ok().map(PathBuf::from))
-            .unwrap_or_default();
+        let inside = top.and_then(|top| existing.strip_prefix(top).ok().map(PathBuf::from)).unwrap_or_default();
         let opened_in = path::from_native(&inside.join(not_checked_out));
         Ok(Self { objects: Objects::new(&git), git, opened_in })
     }
@@ -64,11 +59,8 @@ impl Repo {
     }
 
     pub(super) fn endpoint_at(&self, name: &str, id: ObjectId) -> Result<Endpoint> {
-        let object = self
-            .git
-            .find_object(id)
-            .map_err(|error| self.unknown_revision(name, &error.into()))?
-            .peel_tags_to_end()?;
+        let object =
+            self.git.find_object(id).map_err(|error| self.unknown_revision(name, &error.into()))?.peel_tags_to_end()?;
         let (commit, tree) = match object.kind {
             gix::objs::Kind::Commit => (Some(object.id), object.into_commit().tree_id()?.detach()),
             gix::objs::Kind::Tree => (None, object.id),
@@ -86,11 +78,7 @@ impl Repo {
 
     /// Whether the checked-out branch has no commit yet.
     pub(super) fn is_unborn(&self) -> Result<bool> {
-        if self.uses_reftables() {
-            Ok(self.ask_git("HEAD")?.is_none())
-        } else {
-            Ok(self.git.head()?.is_unborn())
-        }
+        if self.uses_reftables() { Ok(self.ask_git("HEAD")?.is_none()) } else { Ok(self.git.head()?.is_unborn()) }
     }
 
     fn uses_reftables(&self) -> bool {
@@ -102,13 +90,7 @@ impl Repo {
         let output = Command::new("git")
             .arg("--git-dir")
             .arg(self.git.git_dir())
-            .args([
-                "--no-replace-objects",
-                "-c",
-                "core.fsmonitor=false",
-                "-c",
-                "protocol.allow=never",
-            ])
+            .args(["--no-replace-objects", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never"])
             .args(["rev-parse", "--verify", "--quiet", "--end-of-options", name])
             .env("GIT_NO_LAZY_FETCH", "1")
             .output()
@@ -130,11 +112,7 @@ impl Repo {
         let branch = start.strip_prefix("origin/").unwrap_or(start);
         let shallow = self.is_shallow();
         let remedy = if self.find(start).is_ok_and(|id| self.git.has_object(id)) {
-            if shallow {
-                "run `git fetch --unshallow`".to_owned()
-            } else {
-                format!("`{start}` has no such ancestor")
-            }
+            if shallow { "run `git fetch --unshallow`".to_owned() } else { format!("`{start}` has no such ancestor") }
         } else if self.find(&remote).is_ok() {
             format!("did you mean `{remote}`?")
         } else if start.len() >= 7 && start.bytes().all(|byte| byte.is_ascii_hexdigit()) {

@@ -46,12 +46,7 @@ impl Snapshot<'_> {
         self.objects.size(id).with_context(|| self.cannot_read(path))
     }
 
-    pub fn read<T>(
-        &self,
-        id: ObjectId,
-        path: &str,
-        use_bytes: impl FnOnce(&[u8]) -> T,
-    ) -> Result<T> {
+    pub fn read<T>(&self, id: ObjectId, path: &str, use_bytes: impl FnOnce(&[u8]) -> T) -> Result<T> {
         self.objects.read(id, Kind::Blob, use_bytes).with_context(|| self.cannot_read(path))
     }
 
@@ -59,8 +54,7 @@ impl Snapshot<'_> {
     pub fn item(&self, wanted: &str) -> Result<Option<Item>> {
         let mut item = self.top();
         for name in path::names(wanted) {
-            let folder =
-                (item.kind == ItemKind::Folder).then(|| self.tree(item.id, wanted)).transpose()?;
+            let folder = (item.kind == ItemKind::Folder).then(|| self.tree(item.id, wanted)).transpose()?;
             let Some(next) = folder.and_then(|folder| folder.get(name)) else { return Ok(None) };
             item = next;
         }
@@ -109,10 +103,7 @@ impl Snapshot<'_> {
             pending.extend(path::names(&last_link).rev().map(str::to_owned));
         }
         let item = trail.last().map_or(self.top(), |(_, item)| *item);
-        Ok(Target::Inside {
-            path: trail.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join("/"),
-            item,
-        })
+        Ok(Target::Inside { path: trail.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join("/"), item })
     }
 
     pub(super) fn cannot_read(&self, path: &str) -> String {

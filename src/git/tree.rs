@@ -49,14 +49,10 @@ impl Tree {
             let entry = entry?;
             let start = names.len() as u32;
             names.push_str(&path::from_bytes(entry.filename));
-            entries.push((
-                start..names.len() as u32,
-                Item { kind: entry.mode.kind().into(), id: entry.oid.to_owned() },
-            ));
+            entries
+                .push((start..names.len() as u32, Item { kind: entry.mode.kind().into(), id: entry.oid.to_owned() }));
         }
-        let ascending = |a: &(Range<u32>, Item), b: &(Range<u32>, Item)| {
-            name(&names, &a.0) < name(&names, &b.0)
-        };
+        let ascending = |a: &(Range<u32>, Item), b: &(Range<u32>, Item)| name(&names, &a.0) < name(&names, &b.0);
         // Git sorts a folder as if its name ended in a slash.
         if !entries.is_sorted_by(ascending) {
             entries.sort_by_key(|(range, _)| name(&names, range));
@@ -67,10 +63,7 @@ impl Tree {
     }
 
     pub fn get(&self, wanted: &str) -> Option<Item> {
-        let at = self
-            .entries
-            .binary_search_by_key(&wanted, |(range, _)| name(&self.names, range))
-            .ok()?;
+        let at = self.entries.binary_search_by_key(&wanted, |(range, _)| name(&self.names, range)).ok()?;
         Some(self.entries[at].1)
     }
 

@@ -34,18 +34,11 @@ impl<'a> Leaf<'a> {
 
 pub(super) fn index(repo: &mut Repo) -> Result<ObjectId> {
     let index = repo.git.index_or_empty().context("cannot read the index")?;
-    if let Some(conflict) =
-        index.entries().iter().find(|entry| entry.stage() != Stage::Unconflicted)
-    {
+    if let Some(conflict) = index.entries().iter().find(|entry| entry.stage() != Stage::Unconflicted) {
         bail!("{} has a merge conflict; resolve it and run `git add`", conflict.path(&index));
     }
     let staged = index.entries().iter().filter(|entry| !entry.flags.contains(Flags::INTENT_TO_ADD));
-    store(
-        &mut repo.objects,
-        &mut staged.map(|entry| Leaf::staged(&index, entry)).collect::<Vec<_>>(),
-        0,
-        0,
-    )
+    store(&mut repo.objects, &mut staged.map(|entry| Leaf::staged(&index, entry)).collect::<Vec<_>>(), 0, 0)
 }
 
 /// Tracked files, and untracked ones that git does not ignore: a new Skill counts before `git add`.
@@ -53,17 +46,12 @@ pub(super) fn working_tree(repo: &mut Repo) -> Result<ObjectId> {
     let index = repo.git.index_or_empty().context("cannot read the index")?;
     let (top, hash) = (repo.git.workdir().unwrap_or(Path::new("")), repo.objects.hash);
     let read = |path, entry| {
-        on_disk(top, path, entry, hash)
-            .with_context(|| format!("cannot read {path} in the working tree"))
+        on_disk(top, path, entry, hash).with_context(|| format!("cannot read {path} in the working tree"))
     };
     let shared = repo.git.clone().into_sync();
     let (untracked, tracked) = rayon::join(
         || untracked(&shared.to_thread_local(), &index),
-        || {
-            parallel::try_map(index.entries(), |entry| {
-                read(entry.path(&index), Some((&**index, entry)))
-            })
-        },
+        || parallel::try_map(index.entries(), |entry| read(entry.path(&index), Some((&**index, entry)))),
     );
     let untracked = untracked?;
     let untracked = parallel::try_map(&untracked, |path| read(path.as_bstr(), None))?;
@@ -71,16 +59,10 @@ pub(super) fn working_tree(repo: &mut Repo) -> Result<ObjectId> {
     leaves.sort_by_key(|leaf| leaf.path);
     leaves.dedup_by_key(|leaf| leaf.path);
     // A link that replaced a tracked folder makes the folder's files seem to exist still.
-    let new_links =
-        leaves.iter().filter(|leaf| leaf.mode == Mode::SYMLINK && leaf.unstored.is_some());
+    let new_links = leaves.iter().filter(|leaf| leaf.mode == Mode::SYMLINK && leaf.unstored.is_some());
     let new_links: FxHashSet<&[u8]> = new_links.map(|leaf| leaf.path.as_bytes()).collect();
     if !new_links.is_empty() {
-        leaves.retain(|leaf| {
-            !leaf
-                .path
-                .find_iter("/")
-                .any(|slash| new_links.contains(&leaf.path.as_bytes()[..slash]))
-        });
+        leaves.retain(|leaf| !leaf.path.find_iter("/").any(|slash| new_links.contains(&leaf.path.as_bytes()[..slash])));
     }
     store(&mut repo.objects, &mut leaves, 0, 0)
 }
@@ -89,8 +71,7 @@ fn untracked(git: &gix::Repository, index: &gix::index::State) -> Result<Vec<BSt
     use gix::dir::entry::{Kind, Status};
     let options = git.dirwalk_options()?.emit_untracked(gix::dir::walk::EmissionMode::Matching);
     let mut found = gix::dir::walk::delegate::Collect::default();
-    git.dirwalk(index, [":/"], &Default::default(), options, &mut found)
-        .context("cannot list the working tree")?;
+    git.dirwalk(index, [":/"], &Default::default(), options, &mut found).context("cannot list the working tree")?;
     let entries = found.unorded_entries.into_iter().map(|(entry, _)| entry);
     let is_file = |kind| matches!(kind, Some(Kind::File | Kind::Symlink));
     Ok(entries
@@ -119,8 +100,7 @@ fn on_disk<'a>(
     if !metadata.is_file() && !metadata.is_symlink() {
         return Ok(staged.filter(|leaf| leaf.mode == Mode::COMMIT));
     }
-    let (now, options) =
-        (Stat::from_fs(&metadata)?, stat::Options { use_nsec: false, ..Default::default() });
+    let (now, options) = (Stat::from_fs(&metadata)?, stat::Options { use_nsec: false, ..Default::default() });
     if tracked.is_some_and(|(index, entry)| {
         entry.stat.matches(&now, options) && !entry.stat.is_racy(index.timestamp(), options)
     }) {
@@ -136,26 +116,14 @@ fn on_disk<'a>(
         // Where git cannot make links, it checks one out as a file that holds the target.
         let mode = staged.map(|leaf| (leaf.mode, leaf.id));
         let id = blob_id(&std::fs::read(&file)?)?;
-        (
-            mode.filter(|&(_, staged)| staged == id).map_or(Mode::FILE, |(mode, _)| mode),
-            id,
-            Unstored::File(file),
-        )
+        (mode.filter(|&(_, staged)| staged == id).map_or(Mode::FILE, |(mode, _)| mode), id, Unstored::File(file))
     };
     Ok(Some(Leaf { path, mode, id, unstored: Some(content) }))
 }
 
 /// Makes the tree of `leaves`, which are sorted and share their first `prefix` bytes.
-fn store(
-    objects: &mut Objects,
-    mut leaves: &mut [Leaf<'_>],
-    prefix: usize,
-    depth: usize,
-) -> Result<ObjectId> {
-    anyhow::ensure!(
-        depth <= MAX_TREE_DEPTH,
-        "cannot check folders nested more than {MAX_TREE_DEPTH} deep"
-    );
+fn store(objects: &mut Objects, mut leaves: &mut [Leaf<'_>], prefix: usize, depth: usize) -> Result<ObjectId> {
+    anyhow::ensure!(depth <= MAX_TREE_DEPTH, "cannot check folders nested more than {MAX_TREE_DEPTH} deep");
     let mut bytes = Vec::new();
     while let Some(first) = leaves.first_mut() {
         let path = first.path;
@@ -166,12 +134,7 @@ fn store(
             Some(slash) => {
                 let folder = &path[..prefix + slash + 1];
                 let count = leaves.iter().take_while(|leaf| leaf.path.starts_with(folder)).count();
-                (
-                    Mode::DIR,
-                    &rest[..slash],
-                    store(objects, &mut leaves[..count], folder.len(), depth + 1)?,
-                    count,
-                )
+                (Mode::DIR, &rest[..slash], store(objects, &mut leaves[..count], folder.len(), depth + 1)?, count)
             }
             None => {
                 objects.unstored.extend(first.unstored.take().map(|content| (first.id, content)));

@@ -24,11 +24,7 @@ pub(super) fn causes(comparison: &Comparison<'_>) -> Vec<Cause> {
     };
     let mut causes = Vec::new();
 
-    let added: Vec<_> = head
-        .exclusions
-        .iter()
-        .filter(|exclusion| !already_excluded(base, &exclusion.value))
-        .collect();
+    let added: Vec<_> = head.exclusions.iter().filter(|exclusion| !already_excluded(base, &exclusion.value)).collect();
     if let Some(first) = added.first() {
         let names: BTreeSet<&String> = added.iter().map(|exclusion| &exclusion.value).collect();
         let summary = Phrase::new("Newly excluded: ").quote_all(&names);
@@ -45,9 +41,7 @@ pub(super) fn causes(comparison: &Comparison<'_>) -> Vec<Cause> {
     for (key, [before, after], reason) in
         limits.into_iter().filter(|(_, [before, after], _)| after.value < before.value)
     {
-        let summary = Phrase::new("Limit lowered: ")
-            .quote(key)
-            .words(format!(" {} → {}", before.value, after.value));
+        let summary = Phrase::new("Limit lowered: ").quote(key).words(format!(" {} → {}", before.value, after.value));
         let identity = [key, &after.value.to_string()];
         let cause = at_setting(configs, [Some(before), Some(after)], |location| {
             Cause::new(&guard::LIMIT_LOWERED, identity, summary, location)
@@ -55,12 +49,10 @@ pub(super) fn causes(comparison: &Comparison<'_>) -> Vec<Cause> {
         causes.push(cause.affecting(hidden(reason, &|_| true)));
     }
 
-    let removed: Vec<_> =
-        base.globs.value.iter().filter(|glob| !head.globs.value.contains(glob)).collect();
+    let removed: Vec<_> = base.globs.value.iter().filter(|glob| !head.globs.value.contains(glob)).collect();
     if !removed.is_empty() {
         let lost = hidden(Hidden::Unselected, &|asset| base.selects(&asset.path));
-        let hides =
-            |glob: &&&Glob| lost.is_empty() || lost.iter().any(|asset| glob.matches(&asset.path));
+        let hides = |glob: &&&Glob| lost.is_empty() || lost.iter().any(|asset| glob.matches(&asset.path));
         let patterns: Vec<&str> = removed.iter().filter(hides).map(|glob| glob.as_str()).collect();
         let (rule, words) = match lost.is_empty() {
             true => (&guard::GLOBS_EDITED, "Globs edited, hiding no asset; removed: "),

@@ -18,23 +18,13 @@ pub struct InvalidBase {
 pub(super) fn causes(base: &Config, head: &Config, today: Date) -> Vec<Cause> {
     let configs = [base, head];
     let modes = Switch::ALL.into_iter().filter_map(|switch| {
-        let cause = lowered(
-            configs,
-            configs.map(|config| config.mode(switch)),
-            |mode| mode.as_str(),
-            "Mode",
-            switch.key(),
-        );
+        let cause =
+            lowered(configs, configs.map(|config| config.mode(switch)), |mode| mode.as_str(), "Mode", switch.key());
         Some(cause?.under(Some(switch)))
     });
     let levels = Rule::all().filter_map(|rule| {
-        let cause = lowered(
-            configs,
-            configs.map(|config| config.level(rule)),
-            |level| level.as_str(),
-            "Level",
-            rule.id,
-        );
+        let cause =
+            lowered(configs, configs.map(|config| config.level(rule)), |level| level.as_str(), "Level", rule.id);
         Some(cause?.under(rule.switch))
     });
     modes
@@ -49,15 +39,9 @@ pub(super) fn causes(base: &Config, head: &Config, today: Date) -> Vec<Cause> {
 pub(super) fn base_config_invalid(invalid: &InvalidBase, against_defaults: Vec<Cause>) -> Cause {
     let InvalidBase { error, head_digests } = invalid;
     let summary = Phrase::new("The base's config is invalid, so read the new one in full");
-    let weaker =
-        against_defaults.into_iter().map(|cause| cause.summary.words(", against the defaults"));
-    Cause::new(
-        &guard::BASE_CONFIG_INVALID,
-        head_digests,
-        summary,
-        Location::base(&error.file, error.line),
-    )
-    .detailing([Phrase::default().quote(&error.message)].into_iter().chain(weaker))
+    let weaker = against_defaults.into_iter().map(|cause| cause.summary.words(", against the defaults"));
+    Cause::new(&guard::BASE_CONFIG_INVALID, head_digests, summary, Location::base(&error.file, error.line))
+        .detailing([Phrase::default().quote(&error.message)].into_iter().chain(weaker))
 }
 
 fn lowered<T: Ord + Copy>(
@@ -82,8 +66,7 @@ fn lowered<T: Ord + Copy>(
 
 /// Relaxing the baseline profile itself is the policy gate's cause.
 fn baseline(configs @ [base, head]: [&Config; 2]) -> Option<Cause> {
-    let (before, after) =
-        (&base.baseline.as_ref()?.value, head.baseline.as_ref().map(|name| &name.value));
+    let (before, after) = (&base.baseline.as_ref()?.value, head.baseline.as_ref().map(|name| &name.value));
     let policy = |config: &Config, name: &str| {
         Policy::resolve(&Declared::selecting(Some(name)), Sources::profiles_only(&config.security))
     };
@@ -94,12 +77,9 @@ fn baseline(configs @ [base, head]: [&Config; 2]) -> Option<Cause> {
     let summary = match after {
         None => Phrase::new("Baseline profile removed: ").quote(before),
         Some(_) if gained.is_empty() => return None,
-        Some(after) => {
-            Phrase::new("Baseline profile loosened: ").quote(before).words(" → ").quote(after)
-        }
+        Some(after) => Phrase::new("Baseline profile loosened: ").quote(before).words(" → ").quote(after),
     };
-    let identity =
-        ["baseline_profile".to_owned()].into_iter().chain(gained.iter().map(Gain::identity));
+    let identity = ["baseline_profile".to_owned()].into_iter().chain(gained.iter().map(Gain::identity));
     let cause = at_setting(configs, configs.map(|config| config.baseline.as_ref()), |location| {
         Cause::new(&guard::GATE_WEAKENED, identity, summary, location)
     });
@@ -116,40 +96,24 @@ fn self_acceptance(configs @ [base, head]: [&Config; 2]) -> Option<Cause> {
 
 fn waivers(configs @ [base, head]: [&Config; 2], today: Date) -> Vec<Cause> {
     let mut entries: BTreeMap<_, Vec<&Waiver>> = BTreeMap::new();
-    for waiver in head
-        .waivers
-        .iter()
-        .filter(|new| new.last_day() >= today && !base.waivers.iter().any(|old| old.covers(new)))
+    for waiver in
+        head.waivers.iter().filter(|new| new.last_day() >= today && !base.waivers.iter().any(|old| old.covers(new)))
     {
-        entries
-            .entry((&waiver.rule, &waiver.reason, waiver.expires, waiver.switch))
-            .or_default()
-            .push(waiver);
+        entries.entry((&waiver.rule, &waiver.reason, waiver.expires, waiver.switch)).or_default().push(waiver);
     }
-    let cause = |((rule, reason, expires, switch), waivers): (
-        (&String, &String, Option<Date>, _),
-        Vec<&Waiver>,
-    )| {
-        let mut paths: Vec<&str> =
-            waivers.iter().map(|waiver| waiver.paths.value.as_str()).collect();
+    let cause = |((rule, reason, expires, switch), waivers): ((&String, &String, Option<Date>, _), Vec<&Waiver>)| {
+        let mut paths: Vec<&str> = waivers.iter().map(|waiver| waiver.paths.value.as_str()).collect();
         paths.sort_unstable();
-        let earlier =
-            base.waivers.iter().find(|old| old.rule == *rule && old.paths == waivers[0].paths);
+        let earlier = base.waivers.iter().find(|old| old.rule == *rule && old.paths == waivers[0].paths);
         let until = expires.map_or("with no expiry".to_owned(), |day| format!("until {day}"));
         let verb = if earlier.is_some() { "Waiver extended: " } else { "Waiver added: " };
-        let summary = Phrase::new(verb)
-            .quote(rule)
-            .words(" for ")
-            .quote_all(&paths)
-            .words(format!(", {until}"));
+        let summary = Phrase::new(verb).quote(rule).words(" for ").quote_all(&paths).words(format!(", {until}"));
         let expiry = expires.map(|day| day.to_string()).unwrap_or_default();
         let identity = [rule.as_str(), &expiry].into_iter().chain(paths);
         let settings = [earlier.map(|old| &old.paths), Some(&waivers[0].paths)];
-        at_setting(configs, settings, |location| {
-            Cause::new(&guard::WAIVER_ADDED, identity, summary, location)
-        })
-        .detailing([Phrase::new("Reason: ").quote(reason)])
-        .under(switch)
+        at_setting(configs, settings, |location| Cause::new(&guard::WAIVER_ADDED, identity, summary, location))
+            .detailing([Phrase::new("Reason: ").quote(reason)])
+            .under(switch)
     };
     entries.into_iter().map(cause).collect()
 }

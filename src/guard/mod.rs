@@ -51,9 +51,7 @@ pub fn causes(evidence: &Evidence<'_>) -> Vec<Cause> {
     let in_frontmatter = parallel::map(&edited, |&edited| {
         (frontmatter::causes(comparison, edited), skill_spec::cause(comparison, edited))
     });
-    causes.extend(
-        in_frontmatter.into_iter().flat_map(|(causes, note)| causes.into_iter().chain(note)),
-    );
+    causes.extend(in_frontmatter.into_iter().flat_map(|(causes, note)| causes.into_iter().chain(note)));
     causes.extend(boundary::causes(comparison));
     let weakened = gate::causes(comparison.base.config, comparison.head.config, evidence.today);
     match evidence.invalid_base {
@@ -78,15 +76,9 @@ fn edited_assets(evidence: &Evidence<'_>) -> Vec<Edited> {
     for &(from, to) in &pairing.pairs {
         is_paired[to] = true;
         let (was, is) = (base.asset(from), head.asset(to));
-        edited.extend(
-            (was.blob != is.blob || was.role != is.role).then_some(Edited { from: Some(from), to }),
-        );
+        edited.extend((was.blob != is.blob || was.role != is.role).then_some(Edited { from: Some(from), to }));
     }
-    let new = head
-        .catalog
-        .primaries()
-        .map(|(id, _)| id)
-        .filter(|&id| !is_paired[id] && evidence.is_touched(id));
+    let new = head.catalog.primaries().map(|(id, _)| id).filter(|&id| !is_paired[id] && evidence.is_touched(id));
     edited.extend(new.map(|to| Edited { from: None, to }));
     edited
 }
@@ -97,16 +89,15 @@ fn at_setting<T>(
     settings: [Option<&Setting<T>>; 2],
     cause: impl FnOnce(Location) -> Cause,
 ) -> Cause {
-    let [before, after] = [(settings[0], Side::Base), (settings[1], Side::Head)]
-        .map(|(setting, side)| setting?.location(side));
+    let [before, after] =
+        [(settings[0], Side::Base), (settings[1], Side::Head)].map(|(setting, side)| setting?.location(side));
     match (before, after) {
         (before, Some(after)) => cause(after).opposite(before),
         (Some(before), None) => cause(before),
         (None, None) => {
             let [base, head] = configs.map(|config| config.security.file.as_ref());
             let location = head.map(|file| Location::head(file, 1));
-            cause(location.unwrap_or_else(|| Location::base(&base.cloned().unwrap_or_default(), 1)))
-                .about_whole_file()
+            cause(location.unwrap_or_else(|| Location::base(&base.cloned().unwrap_or_default(), 1))).about_whole_file()
         }
     }
 }

@@ -11,16 +11,11 @@ use crate::policy::Comparison;
 
 pub(super) fn causes(comparison: &Comparison<'_>) -> Vec<Cause> {
     let Comparison { base, head, pairing, .. } = comparison;
-    let (before, after) =
-        (roles_of_linked_files(base.catalog), roles_of_linked_files(head.catalog));
+    let (before, after) = (roles_of_linked_files(base.catalog), roles_of_linked_files(head.catalog));
     // A file keeps the roles that it had under its former name.
     let former: FxHashMap<&str, &str> = match after.is_empty() {
         true => return Vec::new(),
-        false => pairing
-            .pairs
-            .iter()
-            .map(|&(from, to)| (&*head.asset(to).file, &*base.asset(from).file))
-            .collect(),
+        false => pairing.pairs.iter().map(|&(from, to)| (&*head.asset(to).file, &*base.asset(from).file)).collect(),
     };
     let mut reported = FxHashSet::default();
     let cause = |asset: &'_ Asset| {
@@ -28,9 +23,7 @@ pub(super) fn causes(comparison: &Comparison<'_>) -> Vec<Cause> {
         let roles = after.get(&*asset.file)?;
         let had = |file: &str| before.get(file).is_some_and(|old| roles.is_subset(old));
         let own_role = head.catalog.find(&asset.file).and_then(|real| head.asset(real).role);
-        let other = own_role
-            .or(roles.iter().copied().find(|other| *other != role))
-            .filter(|other| *other != role)?;
+        let other = own_role.or(roles.iter().copied().find(|other| *other != role)).filter(|other| *other != role)?;
         if had(&asset.file)
             || former.get(&*asset.file).is_some_and(|file| had(file))
             || !reported.insert((asset.file.clone(), role))
@@ -42,12 +35,7 @@ pub(super) fn causes(comparison: &Comparison<'_>) -> Vec<Cause> {
             noun(role),
             noun(other)
         ));
-        let cause = Cause::new(
-            &guard::SECOND_ROLE,
-            [&*asset.file, &asset.path],
-            summary,
-            Location::head(link, 1),
-        );
+        let cause = Cause::new(&guard::SECOND_ROLE, [&*asset.file, &asset.path], summary, Location::head(link, 1));
         Some(cause.affecting([head.reference(asset.primary)]))
     };
     head.catalog.assets.iter().filter_map(cause).collect()

@@ -22,8 +22,7 @@ pub(super) fn causes(evidence: &Evidence<'_>, edited: &[Edited]) -> Vec<Cause> {
 pub fn governed_deletions(comparison: &Comparison<'_>) -> Vec<AssetId> {
     let Comparison { base, head, .. } = comparison;
     let deleted: FxHashSet<AssetId> = comparison.deleted().collect();
-    let went_with_its_skill =
-        |id: AssetId| base.asset(id).owner.is_some_and(|skill| deleted.contains(&skill));
+    let went_with_its_skill = |id: AssetId| base.asset(id).owner.is_some_and(|skill| deleted.contains(&skill));
 
     comparison
         .deleted()
@@ -40,18 +39,12 @@ fn unread(evidence: &Evidence<'_>) -> Vec<Cause> {
             swallowed.entry(&unread.path).or_default().push(id);
         }
     }
-    let gone =
-        base.catalog.unread.iter().filter(|old| head.catalog.find_unread(&old.path).is_none());
-    let moved: FxHashSet<(&str, bool)> =
-        gone.map(|old| (old.identity.as_str(), old.is_host_file)).collect();
+    let gone = base.catalog.unread.iter().filter(|old| head.catalog.find_unread(&old.path).is_none());
+    let moved: FxHashSet<(&str, bool)> = gone.map(|old| (old.identity.as_str(), old.is_host_file)).collect();
     let causes = |unread: &Unread| {
         let lost = swallowed.get(&*unread.path).map_or(&[][..], Vec::as_slice);
-        let is_same = base
-            .catalog
-            .find_unread(&unread.path)
-            .is_some_and(|old| old.identity == unread.identity)
-            || (lost.is_empty()
-                && moved.contains(&(unread.identity.as_str(), unread.is_host_file)));
+        let is_same = base.catalog.find_unread(&unread.path).is_some_and(|old| old.identity == unread.identity)
+            || (lost.is_empty() && moved.contains(&(unread.identity.as_str(), unread.is_host_file)));
         // An untouched link that leads nowhere has had its target deleted.
         let is_touched = evidence.changed.contains(&*unread.file)
             || match unread.reason {
@@ -72,19 +65,10 @@ fn unread(evidence: &Evidence<'_>) -> Vec<Cause> {
         ];
         let cause = |(rule, words, _): (_, &str, bool)| {
             let summary = Phrase::new(words).then(reason(&unread.reason));
-            let cause = Cause::new(
-                rule,
-                [&*unread.file, &unread.identity],
-                summary,
-                Location::head(&unread.file, 1),
-            );
+            let cause = Cause::new(rule, [&*unread.file, &unread.identity], summary, Location::head(&unread.file, 1));
             cause.affecting(lost.iter().map(|&id| base.reference(id))).blinding().about_whole_file()
         };
-        rules
-            .into_iter()
-            .filter(|(_, _, holds)| *holds && is_touched && !is_same)
-            .map(cause)
-            .collect::<Vec<_>>()
+        rules.into_iter().filter(|(_, _, holds)| *holds && is_touched && !is_same).map(cause).collect::<Vec<_>>()
     };
     head.catalog.unread.iter().flat_map(causes).collect()
 }
@@ -96,14 +80,10 @@ fn is_governed(base: &Revision<'_>, id: AssetId) -> bool {
 
 fn reason(reason: &UnreadReason) -> Phrase {
     match reason {
-        UnreadReason::TooLarge { size, limit } => {
-            Phrase::new(format!("{size} bytes, over the limit of {limit}"))
-        }
+        UnreadReason::TooLarge { size, limit } => Phrase::new(format!("{size} bytes, over the limit of {limit}")),
         UnreadReason::TooDeep => Phrase::new("deeper than ").quote("max_depth"),
         UnreadReason::Submodule => Phrase::new("a submodule"),
-        UnreadReason::OutsideLink(target) => {
-            Phrase::new("a link out of the repository, to ").quote(target)
-        }
+        UnreadReason::OutsideLink(target) => Phrase::new("a link out of the repository, to ").quote(target),
         UnreadReason::BrokenLink => Phrase::new("a link that leads to nothing tracked"),
     }
 }
@@ -116,12 +96,7 @@ fn not_text(comparison: &Comparison<'_>, id: AssetId) -> Option<Cause> {
         _ => return None,
     };
     let summary = Phrase::new("Cannot be read: the file is not UTF-8 text");
-    let cause = Cause::new(
-        rule,
-        [&*asset.file, &asset.reading.digest],
-        summary,
-        Location::head(&asset.file, 1),
-    );
+    let cause = Cause::new(rule, [&*asset.file, &asset.reading.digest], summary, Location::head(&asset.file, 1));
     Some(cause.affecting([comparison.head.reference(id)]).blinding().about_whole_file())
 }
 
@@ -133,24 +108,16 @@ fn moved_away(evidence: &Evidence<'_>) -> Vec<Cause> {
     let mut moves: BTreeMap<AssetId, Vec<&Stray>> = BTreeMap::new();
     for stray in &evidence.moved_out_of_sight {
         moves
-            .entry(
-                base.asset(stray.was)
-                    .skill
-                    .filter(|skill| strays.contains_key(skill))
-                    .unwrap_or(stray.was),
-            )
+            .entry(base.asset(stray.was).skill.filter(|skill| strays.contains_key(skill)).unwrap_or(stray.was))
             .or_default()
             .push(stray);
     }
     let cause = |(id, moved): (AssetId, Vec<&Stray>)| {
         let (from, to) = (&base.asset(id).path, strays[&id].file.as_str());
-        let summary = Phrase::new("Out of sight: moved from ")
-            .quote(from)
-            .words(" to where no policy is read");
+        let summary = Phrase::new("Out of sight: moved from ").quote(from).words(" to where no policy is read");
         let contents: BTreeSet<String> = moved.iter().map(|stray| stray.blob.to_string()).collect();
         let identity = [from, to].into_iter().chain(contents.iter().map(String::as_str));
-        let cause =
-            Cause::new(&guard::OUT_OF_SIGHT, identity, summary, Location::head(&to.into(), 1));
+        let cause = Cause::new(&guard::OUT_OF_SIGHT, identity, summary, Location::head(&to.into(), 1));
         cause.affecting(moved.into_iter().map(|stray| base.reference(stray.was))).about_whole_file()
     };
     moves.into_iter().map(cause).collect()

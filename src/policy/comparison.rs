@@ -48,11 +48,9 @@ impl<'a> Comparison<'a> {
         [base, head]: &'a [Catalog; 2],
         pairing: &'a Pairing,
     ) -> Self {
-        let is_unclosed =
-            |asset: &Asset| asset.frontmatter().flaw_kind() == Some(FlawKind::Unclosed);
+        let is_unclosed = |asset: &Asset| asset.frontmatter().flaw_kind() == Some(FlawKind::Unclosed);
         // Without its closer, even malformed frontmatter loses something: the body would be read as policy.
-        let was_sounder =
-            |was: &Asset, is: &Asset| !is_malformed(was) || (is_unclosed(is) && !is_unclosed(was));
+        let was_sounder = |was: &Asset, is: &Asset| !is_malformed(was) || (is_unclosed(is) && !is_unclosed(was));
         let was_well_formed = pairing
             .pairs
             .iter()
@@ -69,19 +67,15 @@ impl<'a> Comparison<'a> {
             Compared { from, to, outcome: Arc::clone(outcome) }
         };
         let mut assets = Vec::with_capacity(pairing.pairs.len());
-        let (mut base_paired, mut head_paired) =
-            (vec![false; base.resolved.len()], vec![false; head.resolved.len()]);
+        let (mut base_paired, mut head_paired) = (vec![false; base.resolved.len()], vec![false; head.resolved.len()]);
         for &(from, to) in pairing.pairs.iter().filter(|(from, _)| base.counts(*from)) {
             let compared = compare(Some(from), Some(to));
-            let has_to_be_compared =
-                !compared.outcome.gains.is_empty() || head.recovered(to).is_some();
+            let has_to_be_compared = !compared.outcome.gains.is_empty() || head.recovered(to).is_some();
             let is_pair = match (base.asset(from).hidden, head.counts(to)) {
                 // One that only comes into sight is an addition, unless it is relaxed on the way.
                 (Some(_), _) => has_to_be_compared || head.asset(to).hidden.is_some(),
                 // One that stops being an asset is still compared if it had something to lose.
-                (None, counts) => {
-                    counts || has_to_be_compared || base.own_policy(from).restricts_anything()
-                }
+                (None, counts) => counts || has_to_be_compared || base.own_policy(from).restricts_anything(),
             };
             if is_pair {
                 (base_paired[from], head_paired[to]) = (true, true);
@@ -89,12 +83,7 @@ impl<'a> Comparison<'a> {
             }
         }
         let unpaired = |revision: &Revision<'_>, paired: &[bool]| -> Vec<AssetId> {
-            revision
-                .catalog
-                .primaries()
-                .map(|(id, _)| id)
-                .filter(|&id| !paired[id] && revision.counts(id))
-                .collect()
+            revision.catalog.primaries().map(|(id, _)| id).filter(|&id| !paired[id] && revision.counts(id)).collect()
         };
         assets.extend(
             unpaired(&base, &base_paired)
@@ -107,31 +96,20 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn pairs(&self) -> impl Iterator<Item = (AssetId, AssetId, &Outcome)> {
-        self.assets
-            .iter()
-            .filter_map(|compared| Some((compared.from?, compared.to?, &*compared.outcome)))
+        self.assets.iter().filter_map(|compared| Some((compared.from?, compared.to?, &*compared.outcome)))
     }
 
     pub fn added(&self) -> impl Iterator<Item = AssetId> {
-        self.assets
-            .iter()
-            .filter(|compared| compared.from.is_none())
-            .filter_map(|compared| compared.to)
+        self.assets.iter().filter(|compared| compared.from.is_none()).filter_map(|compared| compared.to)
     }
 
     pub fn deleted(&self) -> impl Iterator<Item = AssetId> {
-        self.assets
-            .iter()
-            .filter(|compared| compared.to.is_none())
-            .filter_map(|compared| compared.from)
+        self.assets.iter().filter(|compared| compared.to.is_none()).filter_map(|compared| compared.from)
     }
 
     /// The head's name for the asset, or the base's if it was deleted.
     pub fn reference(&self, compared: &Compared) -> Option<AssetRef> {
-        compared
-            .to
-            .map(|id| self.head.reference(id))
-            .or_else(|| Some(self.base.reference(compared.from?)))
+        compared.to.map(|id| self.head.reference(id)).or_else(|| Some(self.base.reference(compared.from?)))
     }
 
     pub fn is_pair(&self, from: AssetId, to: AssetId) -> bool {
@@ -148,10 +126,8 @@ impl Outcome {
             let (before, after) = (before.flag(property), after.flag(property));
             match property.is_flag() {
                 true => (before != after).then_some(Difference::Flag { before, after }),
-                false => (old != new).then(|| Difference::List {
-                    added: missing_from(old, new),
-                    removed: missing_from(new, old),
-                }),
+                false => (old != new)
+                    .then(|| Difference::List { added: missing_from(old, new), removed: missing_from(new, old) }),
             }
         };
         let gained = |from, to| {

@@ -21,9 +21,7 @@ impl Destination {
     /// `s3://bucket` switches no check on, but it does name a place.
     fn with_any_scheme(entry: &str) -> Option<Self> {
         match entry.split_once("://") {
-            Some((scheme, rest))
-                if scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == '+') =>
-            {
+            Some((scheme, rest)) if scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == '+') => {
                 Self::parse(&format!("//{rest}"))
             }
             _ => Self::parse(entry),
@@ -33,9 +31,8 @@ impl Destination {
     /// `None` for an entry that approves nothing: one that is not a URL, or a bare word.
     fn parse(entry: &str) -> Option<Self> {
         let entry = entry.trim_end_matches([')', ',', '.', ';', ':', '!', '?']);
-        let has_prefix = |prefix: &&str| {
-            entry.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
-        };
+        let has_prefix =
+            |prefix: &&str| entry.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
         let prefix = ["https://", "http://", "//", "\\\\"].into_iter().find(has_prefix);
         let url = Url::parse(&format!("https://{}", &entry[prefix.map_or(0, str::len)..])).ok()?;
         let host = url.host_str()?.to_owned();
@@ -55,16 +52,12 @@ pub(super) fn keep_unapproved(added: &mut Vec<Arc<str>>, approved: &[Arc<str>]) 
         return;
     }
     let mut paths: FxHashMap<String, Vec<String>> = FxHashMap::default();
-    for Destination { host, path, .. } in
-        approved.iter().filter_map(|entry| Destination::with_any_scheme(entry))
-    {
+    for Destination { host, path, .. } in approved.iter().filter_map(|entry| Destination::with_any_scheme(entry)) {
         paths.entry(host).or_default().push(path);
     }
     let is_approved = |new: &Destination| {
         let on_path = |approved: &String| {
-            new.path
-                .strip_prefix(approved)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            new.path.strip_prefix(approved).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
         let mut parents = new
             .host
@@ -72,9 +65,7 @@ pub(super) fn keep_unapproved(added: &mut Vec<Arc<str>>, approved: &[Arc<str>]) 
             .map(|(dot, _)| &new.host[dot + 1..])
             .filter(|parent| new.is_domain && parent.contains('.'));
         paths.get(&new.host).is_some_and(|paths| paths.iter().any(on_path))
-            || parents.any(|parent| {
-                paths.get(parent).is_some_and(|paths| paths.iter().any(String::is_empty))
-            })
+            || parents.any(|parent| paths.get(parent).is_some_and(|paths| paths.iter().any(String::is_empty)))
     };
     // No one can say that a wildcard or a misspelt host lets nothing through. A bare word names no host at all.
     let is_unclear = |entry: &str| {
@@ -82,17 +73,12 @@ pub(super) fn keep_unapproved(added: &mut Vec<Arc<str>>, approved: &[Arc<str>]) 
             && !approved.iter().any(|old| old.eq_ignore_ascii_case(entry))
     };
     added.retain(|entry| {
-        Destination::with_any_scheme(entry)
-            .map_or_else(|| is_unclear(entry), |new| !is_approved(&new))
+        Destination::with_any_scheme(entry).map_or_else(|| is_unclear(entry), |new| !is_approved(&new))
     });
 }
 
 /// Keeps the `removed` bans that none of the `remaining` ones makes up for.
-pub(super) fn keep_unbanned(
-    property: Property,
-    removed: &mut Vec<Arc<str>>,
-    remaining: &[Arc<str>],
-) {
+pub(super) fn keep_unbanned(property: Property, removed: &mut Vec<Arc<str>>, remaining: &[Arc<str>]) {
     if removed.is_empty() || removed.len() * remaining.len() > MAX_COMPARISONS {
         return;
     }
@@ -104,9 +90,8 @@ pub(super) fn keep_unbanned(
         let lifted = folded(lifted);
         !bans.iter().any(|ban| {
             let anywhere = is_command && !ban.chars().all(in_word);
-            let whole_words = |at: usize| {
-                !lifted[..at].ends_with(in_word) && !lifted[at + ban.len()..].starts_with(in_word)
-            };
+            let whole_words =
+                |at: usize| !lifted[..at].ends_with(in_word) && !lifted[at + ban.len()..].starts_with(in_word);
             lifted.match_indices(ban).any(|(at, _)| anywhere || whole_words(at))
         })
     });

@@ -22,21 +22,13 @@ const KEYS: [(Key, &str, &str); 10] = [
         "approved_network_destinations",
     ),
     (Key::Property(Property::Upload), "renma.external-upload-allowed", "external_upload_allowed"),
-    (
-        Key::Property(Property::UploadDestinations),
-        "renma.approved-upload-destinations",
-        "approved_upload_destinations",
-    ),
+    (Key::Property(Property::UploadDestinations), "renma.approved-upload-destinations", "approved_upload_destinations"),
     (Key::Property(Property::AllowedData), "renma.allowed-data", "allowed_data"),
     (Key::Property(Property::ForbiddenInputs), "renma.forbidden-inputs", "forbidden_inputs"),
     (Key::Property(Property::Secrets), "renma.secrets-allowed", "secrets_allowed"),
     (Key::Property(Property::Approval), "renma.requires-human-approval", "requires_human_approval"),
     (Key::Profile, "renma.security-profile", "security_profile"),
-    (
-        Key::FloatingDependencies,
-        "renma.allowed-floating-dependencies",
-        "allowed_floating_dependencies",
-    ),
+    (Key::FloatingDependencies, "renma.allowed-floating-dependencies", "allowed_floating_dependencies"),
 ];
 
 impl Key {
@@ -74,17 +66,13 @@ pub struct Declared {
 
 impl Declared {
     pub fn selecting(profile: Option<&str>) -> Self {
-        Self {
-            profile: profile.map(|name| Listed { text: name.into(), line: 1 }),
-            ..Self::default()
-        }
+        Self { profile: profile.map(|name| Listed { text: name.into(), line: 1 }), ..Self::default() }
     }
 
     pub(super) fn read(frontmatter: &Frontmatter, is_skill: bool, strictness: Strictness) -> Self {
         let flaw = frontmatter.flaw_kind();
-        let disguised_metadata = |entry: &&Entry| {
-            is_skill && entry.key != "metadata" && text::without_invisible(&entry.key) == "metadata"
-        };
+        let disguised_metadata =
+            |entry: &&Entry| is_skill && entry.key != "metadata" && text::without_invisible(&entry.key) == "metadata";
         let corrupted_at = match flaw {
             Some(FlawKind::NearMiss) => return Self::default(),
             Some(FlawKind::Binary) if strictness == Strictness::Strict => return Self::default(),
@@ -101,19 +89,15 @@ impl Declared {
         }
         let strict = strictness == Strictness::Strict;
         let malformed = strict && flaw.is_some();
-        let entries: Vec<&Entry> = if is_skill {
-            frontmatter.metadata().collect()
-        } else {
-            frontmatter.entries.iter().collect()
-        };
+        let entries: Vec<&Entry> =
+            if is_skill { frontmatter.metadata().collect() } else { frontmatter.entries.iter().collect() };
         let mut keyed = Vec::new();
         for entry in entries.into_iter().filter(|_| flaw != Some(FlawKind::Corrupted)) {
             match Key::find(&entry.key, is_skill) {
                 Some(key) => keyed.push((key, entry)),
-                None => declared.invalid.extend(
-                    Key::find(&text::without_invisible(&entry.key), is_skill)
-                        .map(|key| (key, entry.line)),
-                ),
+                None => declared
+                    .invalid
+                    .extend(Key::find(&text::without_invisible(&entry.key), is_skill).map(|key| (key, entry.line))),
             }
         }
         keyed.sort_by_key(|(key, _)| *key);
@@ -138,8 +122,7 @@ impl Declared {
     /// `None` if the value does not fit the key.
     fn take(&mut self, key: Key, entry: &Entry, is_skill: bool) -> Option<()> {
         let node = &entry.node;
-        let list =
-            || if is_skill { json_list(node) } else { yaml_list(node) }.map(Listed::normalize);
+        let list = || if is_skill { json_list(node) } else { yaml_list(node) }.map(Listed::normalize);
         match key {
             Key::Profile => {
                 let name = if is_skill {
@@ -158,11 +141,8 @@ impl Declared {
                 return unfit.is_empty().then_some(());
             }
             Key::Property(property) => {
-                let value = if property.is_flag() {
-                    Stated::Flag(flag(node, is_skill)?)
-                } else {
-                    Stated::List(list()?)
-                };
+                let value =
+                    if property.is_flag() { Stated::Flag(flag(node, is_skill)?) } else { Stated::List(list()?) };
                 let statement = Statement { line: entry.line, value };
                 self.layer.set(property, looser(property, statement, self.layer.get(property)));
             }
@@ -189,14 +169,13 @@ impl Declared {
 
     /// The line of `value` under `key` if it is listed, or else of the key, valid or not.
     pub fn line(&self, key: Key, value: Option<&str>) -> Option<Line> {
-        let invalid =
-            self.invalid.iter().find(|(invalid, _)| *invalid == key).map(|(_, line)| *line);
+        let invalid = self.invalid.iter().find(|(invalid, _)| *invalid == key).map(|(_, line)| *line);
         invalid.or_else(|| match key {
             Key::Property(property) => self.layer.line(property, value),
             Key::Profile => Some(self.profile.as_ref()?.line),
-            Key::FloatingDependencies => Some(
-                self.floating.as_ref()?.iter().find(|listed| Some(&*listed.text) == value)?.line,
-            ),
+            Key::FloatingDependencies => {
+                Some(self.floating.as_ref()?.iter().find(|listed| Some(&*listed.text) == value)?.line)
+            }
         })
     }
 
@@ -230,9 +209,7 @@ fn looser(property: Property, one: Statement, other: Option<&Statement>) -> Stat
             if property.is_allowlist() {
                 values.extend(others.iter().cloned());
             } else {
-                values.retain(|value| {
-                    others.binary_search_by(|other| other.text.cmp(&value.text)).is_ok()
-                });
+                values.retain(|value| others.binary_search_by(|other| other.text.cmp(&value.text)).is_ok());
             }
             Statement { line: other.line, value: Stated::List(Listed::normalize(values)) }
         }
@@ -257,20 +234,11 @@ fn flag(node: &Node, is_skill: bool) -> Option<bool> {
 /// An `npm:` or `pypi:` package whose selector is not one exact version.
 fn is_floating(entry: &str) -> bool {
     match entry.split_once(':') {
-        Some(("npm", package)) if !package.is_empty() => {
-            package.rsplit_once('@').is_none_or(|(_, selector)| {
-                let release = selector
-                    .trim_start_matches(['v', '='])
-                    .split(['-', '+'])
-                    .next()
-                    .unwrap_or_default();
-                release.split('.').count() != 3
-                    || release.split('.').any(|number| number.parse::<u64>().is_err())
-            })
-        }
-        Some(("pypi", package)) if !package.is_empty() => {
-            !package.contains("==") || package.contains(['*', ','])
-        }
+        Some(("npm", package)) if !package.is_empty() => package.rsplit_once('@').is_none_or(|(_, selector)| {
+            let release = selector.trim_start_matches(['v', '=']).split(['-', '+']).next().unwrap_or_default();
+            release.split('.').count() != 3 || release.split('.').any(|number| number.parse::<u64>().is_err())
+        }),
+        Some(("pypi", package)) if !package.is_empty() => !package.contains("==") || package.contains(['*', ',']),
         _ => false,
     }
 }
@@ -282,10 +250,7 @@ fn json_list(node: &Node) -> Option<Vec<Listed>> {
 
 fn yaml_list(node: &Node) -> Option<Vec<Listed>> {
     if let Value::List(items) = &node.value {
-        return items
-            .iter()
-            .map(|item| Some(Listed::trimmed(&item.scalar_text()?, item.line)))
-            .collect();
+        return items.iter().map(|item| Some(Listed::trimmed(&item.scalar_text()?, item.line))).collect();
     }
     fn unwrapped<'a>(text: &'a str, open: &[char], close: &[char]) -> &'a str {
         let text = text::trim(text);

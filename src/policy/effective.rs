@@ -130,25 +130,15 @@ impl Policy {
     }
 
     fn resolve_flag(&mut self, property: Property, declared: &Declared, chain: &[&Profile]) {
-        let in_doubt =
-            declared.is_invalid(Key::Property(property)) || declared.is_invalid(Key::Profile);
+        let in_doubt = declared.is_invalid(Key::Property(property)) || declared.is_invalid(Key::Profile);
         let inherited = chain.iter().rev().find_map(|profile| profile.layer.flag(property));
-        let inherited =
-            inherited.filter(|&flag| !in_doubt || Some(flag) == property.restrictive_flag());
+        let inherited = inherited.filter(|&flag| !in_doubt || Some(flag) == property.restrictive_flag());
         let local = declared.layer.flag(property);
         self.flags[property as usize] = local.or(inherited);
-        self.contributors.extend(
-            local.map(|_| Contributor::Local).or(inherited.map(|_| Contributor::SecurityProfile)),
-        );
+        self.contributors.extend(local.map(|_| Contributor::Local).or(inherited.map(|_| Contributor::SecurityProfile)));
     }
 
-    fn resolve_list(
-        &mut self,
-        property: Property,
-        declared: &Declared,
-        chain: &[&Profile],
-        repository: &Layer,
-    ) {
+    fn resolve_list(&mut self, property: Property, declared: &Declared, chain: &[&Profile], repository: &Layer) {
         let replaces = !property.is_destinations() && declared.layer.get(property).is_some();
         let mut values = Values::new();
         let mut merge = |contributor, listed: &[Listed]| {
@@ -157,25 +147,18 @@ impl Policy {
         };
         merge(Contributor::Local, declared.layer.list(property));
         if !replaces && !blockers(property).iter().any(|&key| declared.is_invalid(key)) {
-            chain.iter().for_each(|profile| {
-                merge(Contributor::SecurityProfile, profile.layer.list(property))
-            });
+            chain.iter().for_each(|profile| merge(Contributor::SecurityProfile, profile.layer.list(property)));
             let class = chain.iter().rev().find_map(|profile| profile.data_class.clone());
             merge(
                 Contributor::SecurityProfile,
-                class
-                    .filter(|class| property == Property::AllowedData && !class.text.is_empty())
-                    .as_slice(),
+                class.filter(|class| property == Property::AllowedData && !class.text.is_empty()).as_slice(),
             );
             merge(Contributor::RepositoryConfig, repository.list(property));
         }
         values.sort();
         values.dedup();
         self.lists[property as usize] = values;
-        if property.is_destinations()
-            && declared.is_invalid(Key::Property(property))
-            && !declared.corrupted
-        {
+        if property.is_destinations() && declared.is_invalid(Key::Property(property)) && !declared.corrupted {
             self.invalid_destinations.push(property);
         }
     }
@@ -205,8 +188,7 @@ impl Policy {
 
     /// Whether this property holds a denial, an allowlist or a ban.
     pub fn restricts(&self, property: Property) -> bool {
-        !self.list(property).is_empty()
-            || (property.is_flag() && self.flag(property) == property.restrictive_flag())
+        !self.list(property).is_empty() || (property.is_flag() && self.flag(property) == property.restrictive_flag())
     }
 
     pub fn restricts_anything(&self) -> bool {
@@ -217,9 +199,7 @@ impl Policy {
     pub fn denies_access_to(&self, destinations: Property) -> bool {
         let offline = self.restricts(Property::Network);
         match destinations {
-            Property::UploadDestinations => {
-                self.flag(Property::Upload).map_or(offline, |allowed| !allowed)
-            }
+            Property::UploadDestinations => self.flag(Property::Upload).map_or(offline, |allowed| !allowed),
             _ => offline,
         }
     }
@@ -249,28 +229,18 @@ impl Policy {
     }
 
     pub fn fingerprint(&self) -> String {
-        format!(
-            "sha256:{}",
-            hex(&Sha256::digest(serde_json::to_vec(&self.properties()).unwrap_or_default()))
-        )
+        format!("sha256:{}", hex(&Sha256::digest(serde_json::to_vec(&self.properties()).unwrap_or_default())))
     }
 }
 
 /// The fields whose invalidity stops a list from inheriting.
 pub(super) fn blockers(list: Property) -> &'static [Key] {
-    use Property::{
-        AllowedData, ForbiddenInputs, Network, NetworkDestinations, Upload, UploadDestinations,
-    };
+    use Property::{AllowedData, ForbiddenInputs, Network, NetworkDestinations, Upload, UploadDestinations};
     match list {
-        NetworkDestinations => {
-            &[Key::Property(NetworkDestinations), Key::Property(Network), Key::Profile]
+        NetworkDestinations => &[Key::Property(NetworkDestinations), Key::Property(Network), Key::Profile],
+        UploadDestinations => {
+            &[Key::Property(UploadDestinations), Key::Property(Network), Key::Property(Upload), Key::Profile]
         }
-        UploadDestinations => &[
-            Key::Property(UploadDestinations),
-            Key::Property(Network),
-            Key::Property(Upload),
-            Key::Profile,
-        ],
         AllowedData => &[Key::Property(AllowedData), Key::Profile],
         ForbiddenInputs => &[Key::Profile],
         _ => &[],

@@ -34,23 +34,16 @@ fn gain(property: Property, before: &Policy, after: &Policy) -> Option<Gain> {
     let found = |kind, values| Some(Gain { property, kind, values });
     if property.is_flag() {
         let kind = if after.flag(property).is_some() { GainKind::Flipped } else { GainKind::Unset };
-        return found(kind, Values::new())
-            .filter(|_| before.restricts(property) && !after.restricts(property));
+        return found(kind, Values::new()).filter(|_| before.restricts(property) && !after.restricts(property));
     }
     let (old, new) = (before.list(property), after.list(property));
-    let mut values =
-        if property.is_allowlist() { missing_from(old, new) } else { missing_from(new, old) };
+    let mut values = if property.is_allowlist() { missing_from(old, new) } else { missing_from(new, old) };
     if property.is_destinations() {
         coverage::keep_unapproved(&mut values, old);
         let limits = |policy: &Policy| {
-            policy.invalid_destinations.contains(&property)
-                || coverage::has_usable_destination(policy.list(property))
+            policy.invalid_destinations.contains(&property) || coverage::has_usable_destination(policy.list(property))
         };
-        if values.is_empty()
-            && !after.denies_access_to(property)
-            && !limits(after)
-            && limits(before)
-        {
+        if values.is_empty() && !after.denies_access_to(property) && !limits(after) && limits(before) {
             return found(GainKind::AllowlistLost, missing_from(new, old));
         }
     } else if !property.is_allowlist() {
@@ -101,8 +94,7 @@ impl Gain {
             GainKind::Values => "values",
             GainKind::AllowlistLost => "unlimited",
         };
-        let values: String =
-            self.values.iter().map(|value| format!(" {}:{value}", value.len())).collect();
+        let values: String = self.values.iter().map(|value| format!(" {}:{value}", value.len())).collect();
         format!("{} {kind}{values}", self.property.config_key())
     }
 }

@@ -52,8 +52,7 @@ impl<'a> Atom<'a> {
     fn is_in(self, profile: &Profile) -> bool {
         let property = self.gain.property;
         let is_class = |value: &Arc<str>| {
-            property == Property::AllowedData
-                && profile.data_class.as_ref().is_some_and(|class| class.text == *value)
+            property == Property::AllowedData && profile.data_class.as_ref().is_some_and(|class| class.text == *value)
         };
         match self.value {
             Some(value) => profile.layer.find(property, value).is_some() || is_class(value),
@@ -71,9 +70,7 @@ pub(super) fn of_asset(
 ) -> Vec<Origin> {
     let Comparison { base, head, pairing, .. } = comparison;
     let holders = old.holder.zip(new.holder).filter(|&(was, is)| comparison.is_pair(was, is));
-    if let Some(link) =
-        holders.into_iter().chain([(from, to)]).find_map(|pair| pairing.relinked.get(&pair))
-    {
+    if let Some(link) = holders.into_iter().chain([(from, to)]).find_map(|pair| pairing.relinked.get(&pair)) {
         return vec![Origin::Relinked(Arc::clone(link))];
     }
     let (before, after) = (base.asset(from), head.asset(to));
@@ -87,22 +84,14 @@ pub(super) fn of_asset(
     }
     let Some((was, is)) = holders else {
         let moved = before.path != after.path;
-        return vec![if moved {
-            Origin::Moved(from, to)
-        } else {
-            Origin::Owner(old.holder, new.holder)
-        }];
+        return vec![if moved { Origin::Moved(from, to) } else { Origin::Owner(old.holder, new.holder) }];
     };
     let configs = [&base.config.security, &head.config.security];
     match local_key(configs, [old, new], atom) {
         Some(key) => vec![Origin::Local(was, is, key)],
         None => {
             let shared = in_config(configs, [old, new], atom);
-            if shared.is_empty() {
-                vec![Origin::Local(was, is, Key::Property(atom.gain.property))]
-            } else {
-                shared
-            }
+            if shared.is_empty() { vec![Origin::Local(was, is, Key::Property(atom.gain.property))] } else { shared }
         }
     }
 }
@@ -110,12 +99,9 @@ pub(super) fn of_asset(
 /// Whether the head's frontmatter gives no value for a reason that the base's did not have.
 pub(super) fn is_newly_flawed(comparison: &Comparison<'_>, was: AssetId, is: AssetId) -> bool {
     let Comparison { base, head, .. } = comparison;
-    let (before, after) =
-        (base.asset(was).frontmatter().flaw_kind(), head.asset(is).frontmatter().flaw_kind());
+    let (before, after) = (base.asset(was).frontmatter().flaw_kind(), head.asset(is).frontmatter().flaw_kind());
     let corrupted = head.resolved[is].declared.corrupted && !base.resolved[was].declared.corrupted;
-    corrupted
-        || head.newly_malformed[is]
-        || after.is_some_and(|kind| !kind.is_malformed() && Some(kind) != before)
+    corrupted || head.newly_malformed[is] || after.is_some_and(|kind| !kind.is_malformed() && Some(kind) != before)
 }
 
 fn local_key(configs: [&Security; 2], sides: [&Resolved; 2], atom: Atom<'_>) -> Option<Key> {
@@ -130,17 +116,13 @@ fn local_key(configs: [&Security; 2], sides: [&Resolved; 2], atom: Atom<'_>) -> 
             let replacement_changed = !property.is_destinations()
                 && before.layer.get(property).is_some() != after.layer.get(property).is_some();
             replacement_changed
-                || atom.made_by(
-                    before.layer.find(property, value).is_some(),
-                    after.layer.find(property, value).is_some(),
-                )
+                || atom
+                    .made_by(before.layer.find(property, value).is_some(), after.layer.find(property, value).is_some())
         }
     };
-    let from_profile = |(security, side): (&Security, &Resolved)| {
-        chain(security, side).any(|profile| atom.is_in(profile))
-    };
-    let reselected =
-        before.profile != after.profile && configs.into_iter().zip(sides).any(from_profile);
+    let from_profile =
+        |(security, side): (&Security, &Resolved)| chain(security, side).any(|profile| atom.is_in(profile));
+    let reselected = before.profile != after.profile && configs.into_iter().zip(sides).any(from_profile);
     // An invalid list still inherits the bans, so there it is not the edit.
     let own_flipped = flipped(&own) && property != Property::ForbiddenInputs;
     if edited || (own_flipped && !reselected) {
@@ -153,11 +135,7 @@ fn local_key(configs: [&Security; 2], sides: [&Resolved; 2], atom: Atom<'_>) -> 
 }
 
 /// The config edits that gave the gain to something which selects the same profile on both sides.
-pub(super) fn in_config(
-    [base, head]: [&Security; 2],
-    [old, new]: [&Resolved; 2],
-    atom: Atom<'_>,
-) -> Vec<Origin> {
+pub(super) fn in_config([base, head]: [&Security; 2], [old, new]: [&Resolved; 2], atom: Atom<'_>) -> Vec<Origin> {
     if head.file.is_none() && base.file.is_some() {
         return vec![Origin::ConfigDeleted];
     }
@@ -165,9 +143,7 @@ pub(super) fn in_config(
     let mut origins = Vec::new();
     if let Some(value) = atom.value {
         let listed = |security: &Security| security.repository.find(property, value).is_some();
-        origins.extend(
-            atom.made_by(listed(base), listed(head)).then_some(Origin::RepositoryList(property)),
-        );
+        origins.extend(atom.made_by(listed(base), listed(head)).then_some(Origin::RepositoryList(property)));
     }
     let mut in_both: Vec<_> = chain(base, old)
         .filter(|was| new.policy.chain.contains(&was.name))
@@ -176,23 +152,14 @@ pub(super) fn in_config(
     match atom.value {
         Some(_) => in_both.retain(|(was, is)| atom.made_by(atom.is_in(was), atom.is_in(is))),
         // The nearest profile that sets a boolean on either side decides it.
-        None => {
-            in_both = Vec::from_iter(
-                in_both.into_iter().rfind(|(was, is)| atom.is_in(was) || atom.is_in(is)),
-            )
-        }
+        None => in_both = Vec::from_iter(in_both.into_iter().rfind(|(was, is)| atom.is_in(was) || atom.is_in(is))),
     }
-    in_both.retain(|(was, is)| {
-        atom.value.is_some() || was.layer.flag(property) != is.layer.flag(property)
-    });
-    origins.extend(
-        in_both.into_iter().map(|(was, _)| Origin::ProfileValue(Arc::clone(&was.name), property)),
-    );
+    in_both.retain(|(was, is)| atom.value.is_some() || was.layer.flag(property) != is.layer.flag(property));
+    origins.extend(in_both.into_iter().map(|(was, _)| Origin::ProfileValue(Arc::clone(&was.name), property)));
     if origins.is_empty() {
         origins.extend(
-            first_structural_edit(base, head, new).or_else(|| {
-                class_edit(base, head, new).filter(|_| property == Property::AllowedData)
-            }),
+            first_structural_edit(base, head, new)
+                .or_else(|| class_edit(base, head, new).filter(|_| property == Property::AllowedData)),
         );
     }
     origins
@@ -215,15 +182,11 @@ fn first_structural_edit(base: &Security, head: &Security, asset: &Resolved) -> 
 
 /// A profile that drops its data class uncovers its parent's.
 fn class_edit(base: &Security, head: &Security, asset: &Resolved) -> Option<Origin> {
-    let edited = chain(head, asset).rfind(|is| {
-        base.profiles.get(&is.name).is_some_and(|was| was.data_class != is.data_class)
-    })?;
+    let edited = chain(head, asset)
+        .rfind(|is| base.profiles.get(&is.name).is_some_and(|was| was.data_class != is.data_class))?;
     Some(Origin::ProfileValue(Arc::clone(&edited.name), Property::AllowedData))
 }
 
-fn chain<'a>(
-    security: &'a Security,
-    asset: &'a Resolved,
-) -> impl DoubleEndedIterator<Item = &'a Profile> {
+fn chain<'a>(security: &'a Security, asset: &'a Resolved) -> impl DoubleEndedIterator<Item = &'a Profile> {
     asset.policy.chain.iter().filter_map(|name| security.profiles.get(name))
 }

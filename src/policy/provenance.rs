@@ -70,34 +70,24 @@ pub(super) fn trace(
     let sides = || old.iter().chain(&new);
     let key = Key::Property(*property);
     let state = |side: &Supply<'_>| {
-        (
-            side.resolved.declared.layer.get(*property).is_some(),
-            side.resolved.declared.is_invalid(key),
-        )
+        (side.resolved.declared.layer.get(*property).is_some(), side.resolved.declared.is_invalid(key))
     };
-    let has_profile_supplier =
-        sides().any(|side| side.suppliers.iter().any(|(shared, _)| shared.is_some()));
+    let has_profile_supplier = sides().any(|side| side.suppliers.iter().any(|(shared, _)| shared.is_some()));
     let (is_direct, is_restated) = match (&old, &new) {
         (Some(old), Some(new)) => {
             let (before, after) = (&old.resolved.declared, &new.resolved.declared);
             let reselected = before.selection() != after.selection();
-            let edited = state(old) != state(new)
-                || before.layer.value(*property) != after.layer.value(*property);
+            let edited = state(old) != state(new) || before.layer.value(*property) != after.layer.value(*property);
             (edited || (reselected && has_profile_supplier), reselected || state(old) != state(new))
         }
         _ => (has_profile_supplier || sides().any(|side| state(side) != (false, false)), true),
     };
 
-    let owners = [(base, compared.from), (head, compared.to)]
-        .into_iter()
-        .filter_map(|(side, id)| owner(comparison, side, id?));
+    let owners =
+        [(base, compared.from), (head, compared.to)].into_iter().filter_map(|(side, id)| owner(comparison, side, id?));
     let mut sources: BTreeSet<Source> = owners.collect();
     if sources.is_empty() && is_direct {
-        sources.insert(Source {
-            kind: SourceKind::Asset,
-            id: Arc::clone(&asset.id),
-            path: Arc::clone(&asset.path),
-        });
+        sources.insert(Source { kind: SourceKind::Asset, id: Arc::clone(&asset.id), path: Arc::clone(&asset.path) });
     }
     let edited = new
         .as_ref()
@@ -107,13 +97,10 @@ pub(super) fn trace(
     sources.extend(edited.iter().cloned());
     if is_restated || profile_edited || sources.is_empty() {
         sources.extend(sides().flat_map(|side| {
-            side.suppliers
-                .iter()
-                .filter_map(|(shared, _)| source(*shared, side.security.file.as_ref()))
+            side.suppliers.iter().filter_map(|(shared, _)| source(*shared, side.security.file.as_ref()))
         }));
     }
-    let mode = match (sources.len(), sources.iter().any(|source| source.kind == SourceKind::Asset))
-    {
+    let mode = match (sources.len(), sources.iter().any(|source| source.kind == SourceKind::Asset)) {
         (0, _) => ProvenanceMode::Unresolved,
         (1, true) => ProvenanceMode::Direct,
         (_, true) => ProvenanceMode::Mixed,
@@ -125,12 +112,8 @@ pub(super) fn trace(
 fn owner(comparison: &Comparison<'_>, side: &Revision<'_>, id: AssetId) -> Option<Source> {
     let owner = side.asset(id).owner.filter(|_| side.policy(id).is_effective())?;
     let path = &side.asset(owner).path;
-    let id = comparison
-        .head
-        .catalog
-        .find(path)
-        .map_or_else(|| side.reference(owner), |id| comparison.head.reference(id))
-        .id;
+    let id =
+        comparison.head.catalog.find(path).map_or_else(|| side.reference(owner), |id| comparison.head.reference(id)).id;
     Some(Source { kind: SourceKind::OwningSkill, id, path: Arc::clone(path) })
 }
 
@@ -152,29 +135,22 @@ fn edited_sources(
     };
     let profile_explains = |name: &&Arc<str>| {
         let (was, is) = (base.profiles.get(*name), head.profiles.get(*name));
-        let relinked = was.and_then(|profile| profile.parent.as_ref())
-            != is.and_then(|profile| profile.parent.as_ref());
-        let flag =
-            |profile: Option<&Profile>| profile.and_then(|profile| profile.layer.flag(property));
-        if !relinked
-            && flag(was) == flag(is)
-            && own_values(was, property) == own_values(is, property)
-        {
+        let relinked =
+            was.and_then(|profile| profile.parent.as_ref()) != is.and_then(|profile| profile.parent.as_ref());
+        let flag = |profile: Option<&Profile>| profile.and_then(|profile| profile.layer.flag(property));
+        if !relinked && flag(was) == flag(is) && own_values(was, property) == own_values(is, property) {
             return false;
         }
         if !property.is_flag() {
             return explains(Some(name), relinked);
         }
-        let restored =
-            Policy::resolve(&new.resolved.declared, Sources::all(head).swapping(name, was));
+        let restored = Policy::resolve(&new.resolved.declared, Sources::all(head).swapping(name, was));
         restored.flag(property) != new.resolved.policy.flag(property)
     };
     let chains: BTreeSet<&Arc<str>> =
         old.into_iter().chain([new]).flat_map(|side| &side.resolved.policy.chain).collect();
-    let repository =
-        base.repository.list(property) != head.repository.list(property) && explains(None, false);
-    let edited =
-        chains.into_iter().filter(profile_explains).map(Some).chain(repository.then_some(None));
+    let repository = base.repository.list(property) != head.repository.list(property) && explains(None, false);
+    let edited = chains.into_iter().filter(profile_explains).map(Some).chain(repository.then_some(None));
     edited.filter_map(|shared| source(shared, head.file.as_ref().or(base.file.as_ref()))).collect()
 }
 
@@ -186,15 +162,8 @@ fn source(shared: Shared<'_>, config: Option<&Arc<str>>) -> Option<Source> {
 }
 
 fn own_values(profile: Option<&Profile>, property: Property) -> BTreeSet<&Arc<str>> {
-    let class = profile
-        .and_then(|profile| profile.data_class.as_ref())
-        .filter(|_| property == Property::AllowedData);
-    profile
-        .iter()
-        .flat_map(|profile| profile.layer.list(property))
-        .chain(class)
-        .map(|listed| &listed.text)
-        .collect()
+    let class = profile.and_then(|profile| profile.data_class.as_ref()).filter(|_| property == Property::AllowedData);
+    profile.iter().flat_map(|profile| profile.layer.list(property)).chain(class).map(|listed| &listed.text).collect()
 }
 
 impl<'a> Supply<'a> {
@@ -224,9 +193,8 @@ impl<'a> Supply<'a> {
                     .map(|last| (Some(&last.name), Values::new())),
             );
         } else {
-            let class_holder = chain
-                .clone()
-                .rfind(|profile| property == Property::AllowedData && profile.data_class.is_some());
+            let class_holder =
+                chain.clone().rfind(|profile| property == Property::AllowedData && profile.data_class.is_some());
             let effective = |listed: &[Listed], class: Option<&Listed>| -> Values {
                 listed
                     .iter()
@@ -249,12 +217,9 @@ impl<'a> Supply<'a> {
     }
 
     fn holds(&self, shared: Shared<'_>, with_ancestors: bool, value: &Arc<str>) -> bool {
-        let rank = |name: Shared<'_>| {
-            self.resolved.policy.chain.iter().position(|link| Some(link) == name)
-        };
+        let rank = |name: Shared<'_>| self.resolved.policy.chain.iter().position(|link| Some(link) == name);
         let counts = |supplier: Shared<'_>| {
-            supplier == shared
-                || (with_ancestors && rank(supplier).is_some_and(|at| Some(at) < rank(shared)))
+            supplier == shared || (with_ancestors && rank(supplier).is_some_and(|at| Some(at) < rank(shared)))
         };
         self.suppliers.iter().any(|(supplier, values)| counts(*supplier) && values.contains(value))
     }

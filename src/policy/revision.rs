@@ -37,20 +37,13 @@ impl<'a> Revision<'a> {
         was_well_formed: impl IntoIterator<Item = AssetId>,
     ) -> Self {
         let mut newly_malformed = vec![false; catalog.assets.len()];
-        was_well_formed
-            .into_iter()
-            .for_each(|id| newly_malformed[id] = is_malformed(&catalog.assets[id]));
+        was_well_formed.into_iter().for_each(|id| newly_malformed[id] = is_malformed(&catalog.assets[id]));
         let nothing = Arc::new(Declared::default());
         let declared = parallel::map(&catalog.assets, |asset| {
             let lenient = is_malformed(asset) && !newly_malformed[asset.primary];
             let may_declare = !asset.kind.inherits()
                 && (asset.frontmatter().flaw.is_some() || !asset.frontmatter().entries.is_empty());
-            may_declare.then(|| {
-                Arc::new(read(
-                    asset,
-                    if lenient { Strictness::KeyByKey } else { Strictness::Strict },
-                ))
-            })
+            may_declare.then(|| Arc::new(read(asset, if lenient { Strictness::KeyByKey } else { Strictness::Strict })))
         });
         // Most assets declare one of a few policies, so each is resolved once, with the form that scripts inherit.
         let mut policies: FxHashMap<&Declared, [Arc<Policy>; 2]> = FxHashMap::default();
@@ -66,11 +59,7 @@ impl<'a> Revision<'a> {
                 [policy, inherited].map(Arc::new)
             });
             let policy = Arc::clone(if holder == id { own } else { inherited });
-            Resolved {
-                declared: Arc::clone(declared),
-                policy,
-                holder: Some(catalog.assets[holder].primary),
-            }
+            Resolved { declared: Arc::clone(declared), policy, holder: Some(catalog.assets[holder].primary) }
         });
         Self { config, catalog, resolved: resolved.collect(), newly_malformed }
     }
@@ -90,17 +79,12 @@ impl<'a> Revision<'a> {
 
     /// What it declares, with whatever can be recovered from broken frontmatter.
     pub fn lenient(&self, id: AssetId) -> Arc<Declared> {
-        self.recovered(id)
-            .map_or_else(|| Arc::clone(&self.resolved[id].declared), |recovered| recovered.declared)
+        self.recovered(id).map_or_else(|| Arc::clone(&self.resolved[id].declared), |recovered| recovered.declared)
     }
 
     pub fn reference(&self, id: AssetId) -> AssetRef {
         let reference = self.asset(id).reference();
-        if self.newly_malformed[id] {
-            AssetRef { id: Arc::clone(&reference.path), ..reference }
-        } else {
-            reference
-        }
+        if self.newly_malformed[id] { AssetRef { id: Arc::clone(&reference.path), ..reference } } else { reference }
     }
 
     /// A file of no known kind is an asset only while it declares policy.
@@ -116,17 +100,11 @@ impl<'a> Revision<'a> {
     pub(super) fn recovered(&self, id: AssetId) -> Option<Resolved> {
         let resolved = &self.resolved[id];
         let holder = resolved.holder.filter(|&holder| {
-            self.newly_malformed[holder]
-                || self.is_binary(holder)
-                || resolved.declared.repeats_a_key
+            self.newly_malformed[holder] || self.is_binary(holder) || resolved.declared.repeats_a_key
         })?;
         let declared = read(self.asset(holder), Strictness::KeyByKey);
         let policy = Policy::resolve(&declared, Sources::all(&self.config.security));
-        Some(Resolved {
-            declared: Arc::new(declared),
-            policy: Arc::new(policy),
-            holder: Some(holder),
-        })
+        Some(Resolved { declared: Arc::new(declared), policy: Arc::new(policy), holder: Some(holder) })
     }
 }
 

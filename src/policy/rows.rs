@@ -48,38 +48,16 @@ struct PolicyRow<'a> {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum FieldChange {
-    Scalar {
-        field: Property,
-        before: Option<bool>,
-        after: Option<bool>,
-        provenance: Arc<Provenance>,
-    },
-    List {
-        field: Property,
-        added: Values,
-        removed: Values,
-        provenance: Arc<Provenance>,
-    },
+    Scalar { field: Property, before: Option<bool>, after: Option<bool>, provenance: Arc<Provenance> },
+    List { field: Property, added: Values, removed: Values, provenance: Arc<Provenance> },
 }
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "lowercase", rename_all_fields = "camelCase")]
 pub enum Transition {
-    Scalar {
-        asset: AssetRef,
-        property: Property,
-        from_state: State,
-        to_state: State,
-        provenance: Arc<Provenance>,
-    },
-    List {
-        asset: AssetRef,
-        property: Property,
-        added: Values,
-        removed: Values,
-        provenance: Arc<Provenance>,
-    },
+    Scalar { asset: AssetRef, property: Property, from_state: State, to_state: State, provenance: Arc<Provenance> },
+    List { asset: AssetRef, property: Property, added: Values, removed: Values, provenance: Arc<Provenance> },
 }
 
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -142,11 +120,8 @@ impl From<Option<bool>> for State {
 }
 
 pub fn rows(comparison: &Comparison<'_>) -> (SecurityDiff, Vec<Match>) {
-    let changed: Vec<&Compared> = comparison
-        .assets
-        .iter()
-        .filter(|compared| !compared.outcome.differences.is_empty())
-        .collect();
+    let changed: Vec<&Compared> =
+        comparison.assets.iter().filter(|compared| !compared.outcome.differences.is_empty()).collect();
     let traced = parallel::map(&changed, |&compared| {
         let asset = comparison.reference(compared)?;
         let traces: Vec<_> = compared
@@ -164,17 +139,16 @@ pub fn rows(comparison: &Comparison<'_>) -> (SecurityDiff, Vec<Match>) {
     let mut shared: BTreeMap<Source, (BTreeSet<Property>, Vec<AssetRef>)> = BTreeMap::new();
     for (asset, compared, traces) in traced {
         let mut fields = Vec::new();
-        for ((property, difference), (provenance, edited)) in
-            compared.outcome.differences.iter().zip(traces)
-        {
+        for ((property, difference), (provenance, edited)) in compared.outcome.differences.iter().zip(traces) {
             let field = FieldChange::new(*property, difference.clone(), Arc::new(provenance));
             if compared.from.is_some() && compared.to.is_some() {
                 diff.policy_transitions.push(field.transition(asset.clone()));
             }
-            let relaxation =
-                compared.outcome.gains.iter().find(|gain| {
-                    gain.property == *property && gain.kind != GainKind::AllowlistLost
-                });
+            let relaxation = compared
+                .outcome
+                .gains
+                .iter()
+                .find(|gain| gain.property == *property && gain.kind != GainKind::AllowlistLost);
             matches.extend(relaxation.map(|gain| Match::new(asset.clone(), gain, &field)));
             for source in edited {
                 let (properties, assets) = shared.entry(source).or_default();
@@ -189,11 +163,7 @@ pub fn rows(comparison: &Comparison<'_>) -> (SecurityDiff, Vec<Match>) {
     }
     diff.shared_policy_changes = shared
         .into_iter()
-        .map(|(source, (changed_fields, affected_assets))| SharedChange {
-            source,
-            changed_fields,
-            affected_assets,
-        })
+        .map(|(source, (changed_fields, affected_assets))| SharedChange { source, changed_fields, affected_assets })
         .collect();
     matches.sort_by(|a, b| (a.property, &a.asset.path).cmp(&(b.property, &b.asset.path)));
     (diff, matches)
@@ -232,22 +202,15 @@ impl Match {
         let (kind, direction, provenance) = match field {
             &FieldChange::Scalar { before, after, ref provenance, .. } => (
                 "scalar",
-                Direction::RestrictiveStateRemoved {
-                    from_state: before.into(),
-                    to_state: after.into(),
-                },
+                Direction::RestrictiveStateRemoved { from_state: before.into(), to_state: after.into() },
                 provenance,
             ),
-            FieldChange::List { provenance, .. } if gain.adds_values() => (
-                "list",
-                Direction::AllowedValueAdded { added_values: gain.values.clone() },
-                provenance,
-            ),
-            FieldChange::List { provenance, .. } => (
-                "list",
-                Direction::RestrictedValueRemoved { removed_values: gain.values.clone() },
-                provenance,
-            ),
+            FieldChange::List { provenance, .. } if gain.adds_values() => {
+                ("list", Direction::AllowedValueAdded { added_values: gain.values.clone() }, provenance)
+            }
+            FieldChange::List { provenance, .. } => {
+                ("list", Direction::RestrictedValueRemoved { removed_values: gain.values.clone() }, provenance)
+            }
         };
         let rule = gain.rule();
         Self {

@@ -30,21 +30,18 @@ impl Site {
         match origin {
             &Origin::Local(was, is, key) => Self::local(comparison, (was, is), key, value, removes),
             &Origin::Flaw(_, is) => Self::flaw(head, is),
-            Origin::Relinked(link) => Self::at(Location::head(link, 1), &["link", link])
-                .called(Phrase::new("Link leads to a looser policy")),
-            &Origin::Moved(from, to) => Self::at(
-                Location::head(&top(head, to), 1),
-                &["moved", &base.asset(from).path, &head.asset(to).path],
-            )
-            .called(
-                Phrase::new("Moved under a looser policy, from ").quote(&base.asset(from).path),
-            ),
+            Origin::Relinked(link) => {
+                Self::at(Location::head(link, 1), &["link", link]).called(Phrase::new("Link leads to a looser policy"))
+            }
+            &Origin::Moved(from, to) => {
+                Self::at(Location::head(&top(head, to), 1), &["moved", &base.asset(from).path, &head.asset(to).path])
+                    .called(Phrase::new("Moved under a looser policy, from ").quote(&base.asset(from).path))
+            }
             &Origin::Owner(was, is) => {
                 let (location, words) = match (was, is) {
-                    (_, Some(is)) => (
-                        Location::head(&top(head, is), 1),
-                        "This Skill changes the policy of files that were there",
-                    ),
+                    (_, Some(is)) => {
+                        (Location::head(&top(head, is), 1), "This Skill changes the policy of files that were there")
+                    }
                     (was, None) => (
                         Location::base(&was.map(|was| top(base, was)).unwrap_or_default(), 1),
                         "Files that stay lose this Skill's policy",
@@ -53,8 +50,7 @@ impl Site {
                 Self::at(location.clone(), &["owner", &location.path]).called(Phrase::new(words))
             }
             Origin::ProfileValue(name, property) => {
-                let lines = configs
-                    .map(|security| profile_line(security.profiles.get(name)?, *property, value));
+                let lines = configs.map(|security| profile_line(security.profiles.get(name)?, *property, value));
                 Self::in_config(configs, lines, removes, &["profile", name])
                     .qualified(Phrase::new(", in profile ").quote(name))
             }
@@ -64,13 +60,7 @@ impl Site {
             }
             Origin::ProfileParent(name) => {
                 let parents = configs.map(|security| security.profiles.get(name)?.parent.as_ref());
-                Self::in_config(
-                    configs,
-                    parents.map(|parent| Some(parent?.line)),
-                    false,
-                    &["parent", name],
-                )
-                .called(
+                Self::in_config(configs, parents.map(|parent| Some(parent?.line)), false, &["parent", name]).called(
                     Phrase::new("Parent of profile ")
                         .quote(name)
                         .words(": ")
@@ -83,8 +73,9 @@ impl Site {
                 Self::in_config(configs, lines, false, &["definition", name])
                     .called(Phrase::new("Profile ").quote(name).words(verb))
             }
-            Origin::ConfigDeleted => Self::in_config(configs, [Some(1), None], false, &["config"])
-                .called(Phrase::new("Config deleted")),
+            Origin::ConfigDeleted => {
+                Self::in_config(configs, [Some(1), None], false, &["config"]).called(Phrase::new("Config deleted"))
+            }
         }
     }
 
@@ -106,15 +97,10 @@ impl Site {
             &["asset", files[1]],
         );
         match key {
-            _ if is_invalid => {
-                site.qualified(Phrase::new(", because this key or value is invalid"))
-            }
+            _ if is_invalid => site.qualified(Phrase::new(", because this key or value is invalid")),
             Key::Profile => {
                 let selections = declared.each_ref().map(|declared| declared.profile.as_ref());
-                site.called(
-                    Phrase::new("Profile: ")
-                        .then(selection_change(&head.config.security, selections)),
-                )
+                site.called(Phrase::new("Profile: ").then(selection_change(&head.config.security, selections)))
             }
             _ => site,
         }
@@ -136,32 +122,18 @@ impl Site {
             .called(Phrase::new("Policy lost, because ").then(problem))
     }
 
-    fn in_config(
-        configs: [&Security; 2],
-        lines: [Option<Line>; 2],
-        removes: bool,
-        subject: &[&str],
-    ) -> Self {
+    fn in_config(configs: [&Security; 2], lines: [Option<Line>; 2], removes: bool, subject: &[&str]) -> Self {
         let [base, head] = configs.map(|security| security.file.clone().unwrap_or_default());
         Self::edited([&base, &head], lines, removes, subject)
     }
 
     /// Points at the head's line, or at the base's where something was removed.
-    fn edited(
-        files: [&Arc<str>; 2],
-        [before, after]: [Option<Line>; 2],
-        removes: bool,
-        subject: &[&str],
-    ) -> Self {
+    fn edited(files: [&Arc<str>; 2], [before, after]: [Option<Line>; 2], removes: bool, subject: &[&str]) -> Self {
         let before = before.map(|line| Location::base(files[0], line));
         let after = after.map(|line| Location::head(files[1], line));
-        let (location, other) = if after.is_none() || (removes && before.is_some()) {
-            (before, after)
-        } else {
-            (after, before)
-        };
-        let location =
-            location.unwrap_or(Location { path: Arc::clone(files[1]), line: 1, side: Side::Head });
+        let (location, other) =
+            if after.is_none() || (removes && before.is_some()) { (before, after) } else { (after, before) };
+        let location = location.unwrap_or(Location { path: Arc::clone(files[1]), line: 1, side: Side::Head });
         Self { counterpart: other, ..Self::at(location, subject) }
     }
 
@@ -188,8 +160,8 @@ fn profile_line(profile: &Profile, property: Property, value: Option<&str>) -> O
 }
 
 fn selection_change(head: &Security, selections: [Option<&Listed>; 2]) -> Phrase {
-    let [before, after] = selections
-        .map(|name| name.map_or(Phrase::new("none"), |name| Phrase::default().quote(&name.text)));
+    let [before, after] =
+        selections.map(|name| name.map_or(Phrase::new("none"), |name| Phrase::default().quote(&name.text)));
     let undefined = selections[1].is_some_and(|name| !head.profiles.contains_key(&name.text));
     before.words(" → ").then(after).words(if undefined { ", which is not defined" } else { "" })
 }

@@ -29,21 +29,12 @@ pub fn state(property: Property, flag: Option<bool>) -> &'static str {
 }
 
 fn flag_change(property: Property, before: Option<bool>, after: Option<bool>) -> Phrase {
-    Phrase::new(format!(
-        "{}: {} → {}",
-        label(property),
-        state(property, before),
-        state(property, after)
-    ))
+    Phrase::new(format!("{}: {} → {}", label(property), state(property, before), state(property, after)))
 }
 
 /// The list's label, in the plural where English has one.
 fn list_label(property: Property, count: usize) -> String {
-    format!(
-        "{}{}",
-        label(property),
-        if count == 1 || property == Property::AllowedData { "" } else { "s" }
-    )
+    format!("{}{}", label(property), if count == 1 || property == Property::AllowedData { "" } else { "s" })
 }
 
 fn list_change(property: Property, verb: &str, values: &[std::sync::Arc<str>]) -> Phrase {
@@ -56,15 +47,10 @@ pub fn gain(gain: &Gain) -> Phrase {
     match kind {
         GainKind::Unset => flag_change(property, restrictive, None),
         GainKind::Flipped => flag_change(property, restrictive, restrictive.map(|flag| !flag)),
-        GainKind::Values => {
-            list_change(property, if gain.adds_values() { "added" } else { "removed" }, values)
-        }
+        GainKind::Values => list_change(property, if gain.adds_values() { "added" } else { "removed" }, values),
         GainKind::AllowlistLost => {
-            let before = if values.is_empty() {
-                Phrase::new("an invalid list")
-            } else {
-                Phrase::default().quote_all(values)
-            };
+            let before =
+                if values.is_empty() { Phrase::new("an invalid list") } else { Phrase::default().quote_all(values) };
             Phrase::new(format!("{}: ", list_label(property, 0)))
                 .then(before)
                 .words(" → none declared, so none is checked")
@@ -76,9 +62,7 @@ pub fn difference(property: Property, difference: &Difference) -> Vec<Phrase> {
     match difference {
         Difference::Flag { before, after } => vec![flag_change(property, *before, *after)],
         Difference::List { added, removed } => {
-            let sides = [("added", added), ("removed", removed)]
-                .into_iter()
-                .filter(|(_, values)| !values.is_empty());
+            let sides = [("added", added), ("removed", removed)].into_iter().filter(|(_, values)| !values.is_empty());
             sides.map(|(verb, values)| list_change(property, verb, values)).collect()
         }
     }
@@ -113,9 +97,7 @@ pub fn upload_governance(governance: UploadGovernance) -> &'static str {
         UploadGovernance::Denied => "Upload denied",
         UploadGovernance::AllowedApprovalRequired => "Upload allowed; approval required",
         UploadGovernance::AllowedNoApprovalRequired => "Upload allowed; approval not required",
-        UploadGovernance::AllowedApprovalUnspecified => {
-            "Upload allowed; approval requirement unspecified"
-        }
+        UploadGovernance::AllowedApprovalUnspecified => "Upload allowed; approval requirement unspecified",
         UploadGovernance::Unspecified => "Upload permission unspecified",
     }
 }

@@ -10,10 +10,7 @@ use super::quote;
 use crate::syntax::secrets;
 
 pub fn write(report: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
-    report.serialize(&mut serde_json::Serializer::with_formatter(
-        &mut *out,
-        Safe(PrettyFormatter::new()),
-    ))?;
+    report.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, Safe(PrettyFormatter::new())))?;
     writeln!(out)
 }
 
@@ -41,11 +38,7 @@ impl Formatter for Safe {
         end_object_value()
     );
 
-    fn write_string_fragment<W: ?Sized + Write>(
-        &mut self,
-        out: &mut W,
-        fragment: &str,
-    ) -> io::Result<()> {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
         let mut fragment = secrets::mask(fragment);
         if fragment.contains('#') {
             fragment = fragment.replace(quote::LOG_COMMAND, "##\\u005b").into();
@@ -54,9 +47,7 @@ impl Formatter for Safe {
             return out.write_all(fragment.as_bytes());
         }
         fragment.chars().try_for_each(|c| match quote::is_unsafe(c) {
-            true => {
-                c.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| write!(out, "\\u{unit:04x}"))
-            }
+            true => c.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| write!(out, "\\u{unit:04x}")),
             false => write!(out, "{c}"),
         })
     }

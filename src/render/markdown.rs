@@ -74,10 +74,7 @@ struct AssetRow {
 }
 
 /// Shows fewer rows until the page fits. The worst causes come first, so they are the last to go.
-pub fn render(
-    report: &Report,
-    Options { template, accept_by_comment }: Options<'_>,
-) -> Result<String> {
+pub fn render(report: &Report, Options { template, accept_by_comment }: Options<'_>) -> Result<String> {
     let mut environment = Environment::new();
     environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
@@ -100,8 +97,7 @@ pub fn render(
 impl Page {
     fn new(report: &Report, rows: usize, accept_by_comment: bool) -> Self {
         let (open, settled) = report.causes.split_at(report.causes.partition_point(Cause::is_open));
-        let (accepted, settled): (Vec<&Cause>, Vec<&Cause>) =
-            settled.iter().partition(|cause| cause.accepted);
+        let (accepted, settled): (Vec<&Cause>, Vec<&Cause>) = settled.iter().partition(|cause| cause.accepted);
         let assets = outline::listed_assets(report);
         let beyond = |count: usize| count.saturating_sub(rows);
         Self {
@@ -136,9 +132,7 @@ impl CauseRow {
         let lines = [('-', &cause.edit.before), ('+', &cause.edit.after)];
         let diff: String = lines
             .iter()
-            .filter_map(|(sign, line)| {
-                Some(format!("{sign} {}\n", quote::source_line(&line.as_ref()?.text)))
-            })
+            .filter_map(|(sign, line)| Some(format!("{sign} {}\n", quote::source_line(&line.as_ref()?.text))))
             .collect();
         let fence = fence(&diff, 3);
         Self {
@@ -177,11 +171,7 @@ fn code_span(text: &str) -> String {
     let text = text.replace("\\|", "<U+005C>|").replace('|', "\\|");
     let fence = fence(&text, 1);
     let padding =
-        if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ', '\\']) {
-            " "
-        } else {
-            ""
-        };
+        if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ', '\\']) { " " } else { "" };
     format!("{fence}{padding}{text}{padding}{fence}")
 }
 

@@ -9,29 +9,16 @@ use crate::policy::wording;
 use crate::review::{AssetChange, ChangeKind, Report};
 
 pub fn title(report: &Report) -> String {
-    let open =
-        |level| report.causes.iter().filter(move |cause| cause.is_open() && cause.level == level);
+    let open = |level| report.causes.iter().filter(move |cause| cause.is_open() && cause.level == level);
     let (failing, warnings) = (open(Level::Fail).count(), open(Level::Warn).count());
     let accepted = report.causes.iter().filter(|cause| cause.accepted).count();
-    let noun = if open(Level::Fail).all(|cause| cause.gate == Gate::Policy) {
-        "relaxation"
-    } else {
-        "change"
-    };
+    let noun = if open(Level::Fail).all(|cause| cause.gate == Gate::Policy) { "relaxation" } else { "change" };
     let parts = [
-        (
-            failing,
-            format!(
-                "{} {} acceptance",
-                counted(failing, noun),
-                if failing == 1 { "needs" } else { "need" }
-            ),
-        ),
+        (failing, format!("{} {} acceptance", counted(failing, noun), if failing == 1 { "needs" } else { "need" })),
         (warnings, counted(warnings, "warning")),
         (accepted, format!("{} accepted", counted(accepted, "change"))),
     ];
-    let parts: Vec<String> =
-        parts.into_iter().filter(|(count, _)| *count > 0).map(|(_, words)| words).collect();
+    let parts: Vec<String> = parts.into_iter().filter(|(count, _)| *count > 0).map(|(_, words)| words).collect();
     let is_relaxed = report.causes.iter().any(|cause| cause.rule.level == Level::Fail);
     match parts.is_empty() {
         true if is_relaxed => "policygate: nothing needs acceptance under this config".to_owned(),
@@ -75,32 +62,22 @@ pub(super) fn place(cause: &Cause) -> Phrase {
     } else {
         format!("{}:{}", at.path, at.line)
     });
-    if at.side == Side::Base && cause.edit.after.is_none() {
-        place.words(" in the base")
-    } else {
-        place
-    }
+    if at.side == Side::Base && cause.edit.after.is_none() { place.words(" in the base") } else { place }
 }
 
 pub(super) fn reach(cause: &Cause) -> Option<Phrase> {
     let affected = &cause.affected;
     let mut skills = affected.iter().filter(|asset| asset.kind == Kind::Skill);
-    let only_skill =
-        skills.next().filter(|_| skills.next().is_none()).map(|skill| path::parent(&skill.path));
+    let only_skill = skills.next().filter(|_| skills.next().is_none()).map(|skill| path::parent(&skill.path));
     let only_skill = only_skill.filter(|folder| {
-        !folder.is_empty()
-            && affected.iter().all(|asset| path::within(&asset.path, folder).is_some())
+        !folder.is_empty() && affected.iter().all(|asset| path::within(&asset.path, folder).is_some())
     });
     let name = |folder| Phrase::default().quote(path::name(folder));
     match (only_skill, &affected[..]) {
         (_, []) => (cause.gate == Gate::Policy).then(|| Phrase::new("no asset yet")),
         (Some(folder), [_]) => Some(name(folder)),
-        (Some(folder), [a, b]) => {
-            Some(name(folder).words(format!(" and its {}", a.kind.max(b.kind).noun())))
-        }
-        (Some(folder), all) => {
-            Some(name(folder).words(format!(" and {} of its files", all.len() - 1)))
-        }
+        (Some(folder), [a, b]) => Some(name(folder).words(format!(" and its {}", a.kind.max(b.kind).noun()))),
+        (Some(folder), all) => Some(name(folder).words(format!(" and {} of its files", all.len() - 1))),
         (None, [asset]) if asset.path == cause.location.path => {
             Some(Phrase::new(format!("this {}", asset.kind.noun())))
         }
@@ -111,19 +88,15 @@ pub(super) fn reach(cause: &Cause) -> Option<Phrase> {
 
 /// The assets worth a line of their own, most telling first.
 pub(super) fn listed_assets(report: &Report) -> Vec<&AssetChange> {
-    let mut listed: Vec<_> = report
-        .assets
-        .iter()
-        .filter(|asset| !asset.follows_its_skill && asset.change != ChangeKind::Edited)
-        .collect();
+    let mut listed: Vec<_> =
+        report.assets.iter().filter(|asset| !asset.follows_its_skill && asset.change != ChangeKind::Edited).collect();
     listed.sort_by_key(|asset| asset.change);
     listed
 }
 
 /// Before and after, for each property that differs.
 pub(super) fn differences(asset: &AssetChange) -> Vec<Phrase> {
-    let mut lines =
-        Vec::from_iter(asset.moved_from.iter().map(|from| Phrase::new("Moved from ").quote(from)));
+    let mut lines = Vec::from_iter(asset.moved_from.iter().map(|from| Phrase::new("Moved from ").quote(from)));
     if let (Some(before), Some(after)) = (&asset.before, &asset.after) {
         lines.extend(
             asset
@@ -143,14 +116,9 @@ pub(super) fn differences(asset: &AssetChange) -> Vec<Phrase> {
 /// Such as `Relaxed: 2 Skills, 1 script. Added: 1 context.`
 pub(super) fn totals(report: &Report) -> String {
     let mut kinds: BTreeMap<ChangeKind, Vec<Kind>> = BTreeMap::new();
-    report
-        .assets
-        .iter()
-        .for_each(|asset| kinds.entry(asset.change).or_default().push(asset.asset.kind));
-    let sentences: Vec<String> = kinds
-        .into_iter()
-        .map(|(change, kinds)| format!("{}: {}.", verb(change), by_kind(kinds)))
-        .collect();
+    report.assets.iter().for_each(|asset| kinds.entry(asset.change).or_default().push(asset.asset.kind));
+    let sentences: Vec<String> =
+        kinds.into_iter().map(|(change, kinds)| format!("{}: {}.", verb(change), by_kind(kinds))).collect();
     sentences.join(" ")
 }
 
@@ -169,11 +137,7 @@ pub(super) fn verb(change: ChangeKind) -> &'static str {
 fn by_kind(kinds: impl IntoIterator<Item = Kind>) -> String {
     let mut counts: BTreeMap<Kind, usize> = BTreeMap::new();
     kinds.into_iter().for_each(|kind| *counts.entry(kind).or_default() += 1);
-    counts
-        .into_iter()
-        .map(|(kind, count)| counted(count, kind.noun()))
-        .collect::<Vec<_>>()
-        .join(", ")
+    counts.into_iter().map(|(kind, count)| counted(count, kind.noun())).collect::<Vec<_>>().join(", ")
 }
 
 pub(super) fn counted(count: usize, noun: &str) -> String {

@@ -19,11 +19,7 @@ pub(super) fn is_unsafe(c: char) -> bool {
 pub fn visible(raw: &str) -> String {
     let mut shown = String::with_capacity(raw.len());
     for c in secrets::mask(raw).chars() {
-        let _ = if is_unsafe(c) {
-            write!(shown, "<U+{:04X}>", u32::from(c))
-        } else {
-            shown.write_char(c)
-        };
+        let _ = if is_unsafe(c) { write!(shown, "<U+{:04X}>", u32::from(c)) } else { shown.write_char(c) };
     }
     let shown = shown.replace(LOG_COMMAND, "##<U+005B>");
     if shown.trim_start().starts_with("::") { shown.replacen(':', "<U+003A>", 1) } else { shown }
@@ -39,11 +35,8 @@ pub(super) fn phrase(phrase: &Phrase, quote: impl Fn(&str) -> String) -> String 
     let part = |part: &Part| match part {
         Part::Words(words) => words.clone(),
         Part::Quoted(values) => {
-            let shown: Vec<String> = values
-                .iter()
-                .take(MAX_VALUES)
-                .map(|value| quote(&shortened(visible(value))))
-                .collect();
+            let shown: Vec<String> =
+                values.iter().take(MAX_VALUES).map(|value| quote(&shortened(visible(value)))).collect();
             match values.len().saturating_sub(MAX_VALUES) {
                 0 => shown.join(", "),
                 more => format!("{} and {more} more in the JSON report", shown.join(", ")),

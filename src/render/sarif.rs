@@ -41,8 +41,7 @@ fn result(report: &Report, cause: &Cause) -> Value {
     let (path, line) = report.marked_line(cause);
     let encoded = path.split('/').map(percent_encoded);
     // Even plain SARIF text has links, written as in Markdown.
-    let text =
-        outline::sentence(cause).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+    let text = outline::sentence(cause).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
     json!({
         "ruleId": cause.rule,
         "level": level(cause.level),

@@ -22,12 +22,7 @@ const CYAN: Style = AnsiColor::Cyan.on_default();
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let colour = status_colour(report.status).bold();
-    writeln!(
-        out,
-        "{colour}{}{colour:#}  {DIM}{}{DIM:#}",
-        outline::title(report),
-        plain(&outline::compared(report))
-    )?;
+    writeln!(out, "{colour}{}{colour:#}  {DIM}{}{DIM:#}", outline::title(report), plain(&outline::compared(report)))?;
     for cause in report.causes.iter().take(MAX_CAUSES) {
         write_cause(cause, out)?;
     }
@@ -48,28 +43,15 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
 
 fn write_cause(cause: &Cause, out: &mut impl Write) -> io::Result<()> {
     let colour = if cause.is_open() { status_colour(cause.level.into()).bold() } else { DIM };
-    writeln!(
-        out,
-        "\n{colour}{}{colour:#}  {BOLD}{}{BOLD:#}",
-        outline::standing(cause),
-        in_backticks(&cause.summary)
-    )?;
+    writeln!(out, "\n{colour}{}{colour:#}  {BOLD}{}{BOLD:#}", outline::standing(cause), in_backticks(&cause.summary))?;
     for detail in outline::details(cause) {
         writeln!(out, "{INDENT}{}", in_backticks(&detail))?;
     }
-    let reach = outline::reach(cause)
-        .map(|reach| format!(", reaches {}", plain(&reach)))
-        .unwrap_or_default();
+    let reach = outline::reach(cause).map(|reach| format!(", reaches {}", plain(&reach))).unwrap_or_default();
     writeln!(out, "{INDENT}{CYAN}{}{CYAN:#}{reach}", plain(&outline::place(cause)))?;
     let lines = [('-', RED, &cause.edit.before), ('+', GREEN, &cause.edit.after)];
-    let width = lines
-        .iter()
-        .filter_map(|(_, _, line)| Some(line.as_ref()?.line.to_string().len()))
-        .max()
-        .unwrap_or(0);
-    for (sign, colour, line) in
-        lines.iter().filter_map(|(sign, colour, line)| Some((sign, colour, line.as_ref()?)))
-    {
+    let width = lines.iter().filter_map(|(_, _, line)| Some(line.as_ref()?.line.to_string().len())).max().unwrap_or(0);
+    for (sign, colour, line) in lines.iter().filter_map(|(sign, colour, line)| Some((sign, colour, line.as_ref()?))) {
         writeln!(
             out,
             "{INDENT}{DIM}{:>width$} │{DIM:#} {colour}{sign} {}{colour:#}",
@@ -91,13 +73,8 @@ fn write_other_changes(report: &Report, out: &mut impl Write) -> io::Result<()> 
     let mut listed = outline::listed_assets(report);
     listed.retain(|asset| asset.change != ChangeKind::Relaxed);
     for asset in listed.iter().take(MAX_ASSETS) {
-        let differences: Vec<String> =
-            outline::differences(asset).iter().map(in_backticks).collect();
-        let differences = if differences.is_empty() {
-            String::new()
-        } else {
-            format!(" ({})", differences.join("; "))
-        };
+        let differences: Vec<String> = outline::differences(asset).iter().map(in_backticks).collect();
+        let differences = if differences.is_empty() { String::new() } else { format!(" ({})", differences.join("; ")) };
         writeln!(
             out,
             "{:<9} {CYAN}{}{CYAN:#}{differences}",

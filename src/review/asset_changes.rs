@@ -49,39 +49,26 @@ pub struct Standing {
 
 pub(super) fn asset_changes(comparison: &Comparison<'_>) -> Vec<AssetChange> {
     let Comparison { base, head, .. } = comparison;
-    let kinds: Vec<(&Compared, ChangeKind)> = comparison
-        .assets
-        .iter()
-        .filter_map(|compared| Some((compared, change_kind(comparison, compared)?)))
-        .collect();
+    let kinds: Vec<(&Compared, ChangeKind)> =
+        comparison.assets.iter().filter_map(|compared| Some((compared, change_kind(comparison, compared)?))).collect();
     let by_asset: FxHashMap<_, ChangeKind> =
         kinds.iter().map(|(compared, kind)| ((compared.from, compared.to), *kind)).collect();
     let mut standings = FxHashMap::default();
     let mut standing = |policy: &Arc<Policy>| {
-        let new = || {
-            Arc::new(Standing {
-                fingerprint: policy.fingerprint(),
-                upload_governance: policy.upload_governance(),
-            })
-        };
+        let new =
+            || Arc::new(Standing { fingerprint: policy.fingerprint(), upload_governance: policy.upload_governance() });
         Arc::clone(standings.entry(Arc::as_ptr(policy)).or_insert_with(new))
     };
     let changes = kinds.into_iter().filter_map(|(compared, change)| {
-        let (was, is) =
-            (compared.from.map(|id| base.asset(id)), compared.to.map(|id| head.asset(id)));
-        let skill_change =
-            by_asset.get(&(was.and_then(|asset| asset.skill), is.and_then(|asset| asset.skill)));
-        let moved_from = was
-            .zip(is)
-            .filter(|(was, is)| was.path != is.path)
-            .map(|(was, _)| Arc::clone(&was.path));
+        let (was, is) = (compared.from.map(|id| base.asset(id)), compared.to.map(|id| head.asset(id)));
+        let skill_change = by_asset.get(&(was.and_then(|asset| asset.skill), is.and_then(|asset| asset.skill)));
+        let moved_from = was.zip(is).filter(|(was, is)| was.path != is.path).map(|(was, _)| Arc::clone(&was.path));
         let inherits = is.is_some_and(|asset| asset.owner.is_some());
         Some(AssetChange {
             asset: comparison.reference(compared)?,
             change,
             follows_its_skill: skill_change.is_some_and(|&skill| {
-                change == ChangeKind::Moved
-                    || (skill == change && (inherits || change >= ChangeKind::Added))
+                change == ChangeKind::Moved || (skill == change && (inherits || change >= ChangeKind::Added))
             }),
             moved_from,
             before: compared.from.map(|id| standing(base.policy(id))),
@@ -96,10 +83,7 @@ pub(super) fn asset_changes(comparison: &Comparison<'_>) -> Vec<AssetChange> {
 
 fn change_kind(comparison: &Comparison<'_>, compared: &Compared) -> Option<ChangeKind> {
     let outcome = &compared.outcome;
-    match (
-        compared.from.map(|id| comparison.base.asset(id)),
-        compared.to.map(|id| comparison.head.asset(id)),
-    ) {
+    match (compared.from.map(|id| comparison.base.asset(id)), compared.to.map(|id| comparison.head.asset(id))) {
         (None, _) => Some(ChangeKind::Added),
         (_, None) => Some(ChangeKind::Deleted),
         _ if !outcome.gains.is_empty() => Some(ChangeKind::Relaxed),

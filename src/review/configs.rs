@@ -19,37 +19,22 @@ pub(super) struct Configs {
 }
 
 impl Configs {
-    pub(super) fn read(
-        repo: &Repo,
-        revisions: &Revisions,
-        root: &str,
-        chosen: Option<&str>,
-    ) -> Result<Self> {
+    pub(super) fn read(repo: &Repo, revisions: &Revisions, root: &str, chosen: Option<&str>) -> Result<Self> {
         let files = |endpoint: &Endpoint| ConfigFiles::read(repo.snapshot(endpoint), root, chosen);
         let (base_files, head_files) = (files(&revisions.base)?, files(&revisions.head)?);
-        let head = head_files
-            .parse()
-            .with_context(|| format!("invalid config in {}", revisions.head.name))?;
-        let (base, base_invalid) =
-            match if base_files == head_files { Ok(head.clone()) } else { base_files.parse() } {
-                Ok(base) => (base, None),
-                Err(error) => {
-                    // Where the base's policy is unknown the head's stands in, so that assets still compare. Its modes do not.
-                    let security = base_files
-                        .parse_renma()
-                        .map_or_else(|_| head.security.clone(), |base| base.security);
-                    (
-                        Config::with_default_rules(security, head.boundary.clone()),
-                        Some(InvalidBase { error, head_digests: head_files.digests().collect() }),
-                    )
-                }
-            };
-        let tip = revisions
-            .tip
-            .as_ref()
-            .map(files)
-            .transpose()?
-            .map(|tip| tip.parse().unwrap_or_default());
+        let head = head_files.parse().with_context(|| format!("invalid config in {}", revisions.head.name))?;
+        let (base, base_invalid) = match if base_files == head_files { Ok(head.clone()) } else { base_files.parse() } {
+            Ok(base) => (base, None),
+            Err(error) => {
+                // Where the base's policy is unknown the head's stands in, so that assets still compare. Its modes do not.
+                let security = base_files.parse_renma().map_or_else(|_| head.security.clone(), |base| base.security);
+                (
+                    Config::with_default_rules(security, head.boundary.clone()),
+                    Some(InvalidBase { error, head_digests: head_files.digests().collect() }),
+                )
+            }
+        };
+        let tip = revisions.tip.as_ref().map(files).transpose()?.map(|tip| tip.parse().unwrap_or_default());
         Ok(Self { base, head, tip, base_invalid })
     }
 
@@ -59,10 +44,7 @@ impl Configs {
 
     /// The mode before the change: the stricter of the base's and its branch tip's.
     pub(super) fn mode_before(&self, switch: Switch) -> Mode {
-        self.tip
-            .iter()
-            .map(|tip| tip.mode(switch).value)
-            .fold(self.base.mode(switch).value, Mode::max)
+        self.tip.iter().map(|tip| tip.mode(switch).value).fold(self.base.mode(switch).value, Mode::max)
     }
 
     pub(super) fn mode(&self, switch: Switch) -> Mode {
@@ -76,12 +58,8 @@ impl Configs {
             .into_iter()
             .map(|config| &config.boundary)
             .chain(self.base_invalid.iter().map(|_| &*DEFAULT_BOUNDARY));
-        [&self.base, &self.head].map(|own| {
-            [&own.boundary]
-                .into_iter()
-                .chain(all.clone().filter(|other| **other != own.boundary))
-                .collect()
-        })
+        [&self.base, &self.head]
+            .map(|own| [&own.boundary].into_iter().chain(all.clone().filter(|other| **other != own.boundary)).collect())
     }
 
     /// The base branch decides, as it stands now.

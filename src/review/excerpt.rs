@@ -27,24 +27,17 @@ pub(super) fn quote_lines(causes: &mut [Cause], views: [View<'_>; 2]) -> Result<
     let texts = parallel::try_map(&files, |(side, file)| read(views[*side as usize], file))?;
     let texts: BTreeMap<_, _> = files.into_iter().zip(texts).collect();
     let lines = |at: &Location| {
-        texts
-            .get(&(at.side, Arc::clone(&at.path)))
-            .into_iter()
-            .flat_map(|text| text::without_bom(text).lines())
+        texts.get(&(at.side, Arc::clone(&at.path))).into_iter().flat_map(|text| text::without_bom(text).lines())
     };
     for cause in causes.iter_mut().filter(|cause| !cause.is_about_whole_file) {
         let line = |at: &Location| lines(at).nth(at.line.saturating_sub(1) as usize);
         let Some(edited) = line(&cause.location) else { continue };
         // Where a list has a line for each value, the line of its key did not change.
         let other = cause.counterpart.as_ref().and_then(|at| Some((at, line(at)?)));
-        let other =
-            other.filter(|(_, text)| !text.trim_end().ends_with(['[', ':']) && *text != edited);
-        let same = other.map_or(0, |(_, text)| {
-            text.chars().zip(edited.chars()).take_while(|(a, b)| a == b).count()
-        });
+        let other = other.filter(|(_, text)| !text.trim_end().ends_with(['[', ':']) && *text != edited);
+        let same = other.map_or(0, |(_, text)| text.chars().zip(edited.chars()).take_while(|(a, b)| a == b).count());
         for (at, text) in other.into_iter().chain([(&cause.location, edited)]) {
-            let slot =
-                if at.side == Side::Base { &mut cause.edit.before } else { &mut cause.edit.after };
+            let slot = if at.side == Side::Base { &mut cause.edit.before } else { &mut cause.edit.after };
             *slot = Some(SourceLine { line: at.line, text: around(&secrets::mask(text), same) });
         }
     }
@@ -67,9 +60,5 @@ fn around(line: &str, difference_at: usize) -> String {
     let length = line.chars().count();
     let start = difference_at.saturating_sub(LEAD_CHARS).min(length.saturating_sub(MAX_CHARS));
     let kept: String = line.chars().skip(start).take(MAX_CHARS).collect();
-    format!(
-        "{}{kept}{}",
-        if start > 0 { "…" } else { "" },
-        if start + MAX_CHARS < length { "…" } else { "" }
-    )
+    format!("{}{kept}{}", if start > 0 { "…" } else { "" }, if start + MAX_CHARS < length { "…" } else { "" })
 }

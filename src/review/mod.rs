@@ -45,22 +45,13 @@ pub fn review(repo: &mut Repo, range: Range, request: &Request) -> Result<Report
         View { snapshot: head, root, boundaries: &head_boundaries },
     ];
     let changes = git::changes(base, head)?;
-    let (catalogs, pairing) =
-        read_assets(views, &changes, request.read_all || configs.reach_every_asset())?;
+    let (catalogs, pairing) = read_assets(views, &changes, request.read_all || configs.reach_every_asset())?;
 
     let comparison = Comparison::new([&configs.base, &configs.head], &catalogs, &pairing);
     let evidence = guard::Evidence {
         comparison: &comparison,
-        changed: changes
-            .iter()
-            .map(|change| path::relative(&change.path, root).into_owned())
-            .collect(),
-        moved_out_of_sight: moved_out_of_sight(
-            views,
-            &catalogs,
-            &guard::governed_deletions(&comparison),
-            &changes,
-        )?,
+        changed: changes.iter().map(|change| path::relative(&change.path, root).into_owned()).collect(),
+        moved_out_of_sight: moved_out_of_sight(views, &catalogs, &guard::governed_deletions(&comparison), &changes)?,
         configs: &configs.all(),
         invalid_base: configs.base_invalid.as_ref(),
         today: request.today,
@@ -71,24 +62,16 @@ pub fn review(repo: &mut Repo, range: Range, request: &Request) -> Result<Report
     let mut causes = verdict::settle(causes, &configs, request);
     excerpt::quote_lines(&mut causes, views)?;
 
-    let mut report =
-        Report::new(&revisions, root, &comparison, &configs, causes, request.threshold);
+    let mut report = Report::new(&revisions, root, &comparison, &configs, causes, request.threshold);
     report.notes = notes(&revisions, request, &report);
     Ok(report)
 }
 
 /// Unless it is given, the nearest folder at or above the working directory that has a config in the base.
-fn root<'a>(
-    opened_in: &'a str,
-    request: &Request,
-    [base, head]: [Snapshot<'_>; 2],
-) -> Result<&'a str> {
+fn root<'a>(opened_in: &'a str, request: &Request, [base, head]: [Snapshot<'_>; 2]) -> Result<&'a str> {
     let mut root = opened_in;
     if request.root_is_given {
-        ensure!(
-            base.folder(root)?.or(head.folder(root)?).is_some(),
-            "neither revision has the folder {root}"
-        );
+        ensure!(base.folder(root)?.or(head.folder(root)?).is_some(), "neither revision has the folder {root}");
         return Ok(root);
     }
     while !root.is_empty() && ConfigFiles::read(base, root, None)?.is_empty() {
@@ -107,14 +90,11 @@ fn read_assets(
 
     if !everything {
         let are_skills = |catalog: &Catalog| {
-            let real = |change: &Change| {
-                catalog.find(path::within(&change.path, head.root)?).map(|id| &catalog.assets[id])
-            };
+            let real =
+                |change: &Change| catalog.find(path::within(&change.path, head.root)?).map(|id| &catalog.assets[id]);
             changes.iter().all(|change| real(change).is_some_and(|asset| asset.kind == Kind::Skill))
         };
-        let without_walk = Focus::only_skill_files_edited(changes)
-            .then(|| read(&Focus::on(changes)))
-            .transpose()?;
+        let without_walk = Focus::only_skill_files_edited(changes).then(|| read(&Focus::on(changes))).transpose()?;
         let catalogs = match without_walk.filter(|catalogs| catalogs.iter().all(are_skills)) {
             Some(catalogs) => catalogs,
             None => read(&Focus::on(changes).with_links(base.snapshot, head.snapshot, changes)?)?,
@@ -139,8 +119,7 @@ fn notes(revisions: &Revisions, request: &Request, report: &Report) -> Vec<Phras
             .words(" lacks, which count here as undone; ");
         notes.push(note.quote(format!("{from}...{to}")).words(" compares from the merge base."));
     }
-    let unused =
-        request.accepted.iter().filter(|id| report.causes.iter().all(|cause| cause.id != **id));
+    let unused = request.accepted.iter().filter(|id| report.causes.iter().all(|cause| cause.id != **id));
     let unused: Vec<String> = unused.map(CauseId::to_string).collect();
     if !unused.is_empty() {
         notes.push(Phrase::new("Accepted, but not a cause of this change: ").quote_all(unused));

@@ -117,11 +117,7 @@ impl Report {
             assets: asset_changes(comparison),
             security_policy: SecurityPolicy {
                 schema_version: "renma.security-policy-ci-policy.v1",
-                outcome: if matches.is_empty() {
-                    Status::Pass
-                } else {
-                    configured.effective.cap().into()
-                },
+                outcome: if matches.is_empty() { Status::Pass } else { configured.effective.cap().into() },
                 configured,
                 match_count: matches.len(),
                 matches,
@@ -163,12 +159,7 @@ impl Report {
 }
 
 fn status(causes: &[Cause]) -> Status {
-    causes
-        .iter()
-        .filter(|cause| !cause.accepted)
-        .map(|cause| cause.level.into())
-        .max()
-        .unwrap_or(Status::Pass)
+    causes.iter().filter(|cause| !cause.accepted).map(|cause| cause.level.into()).max().unwrap_or(Status::Pass)
 }
 
 impl Revision {
@@ -191,11 +182,8 @@ impl From<Level> for Status {
 mod tests {
     #[test]
     fn published_schema_is_current() -> anyhow::Result<()> {
-        let generator =
-            schemars::generate::SchemaSettings::default().for_serialize().into_generator();
-        let schema =
-            serde_json::to_string_pretty(&generator.into_root_schema_for::<super::Report>())?
-                + "\n";
+        let generator = schemars::generate::SchemaSettings::default().for_serialize().into_generator();
+        let schema = serde_json::to_string_pretty(&generator.into_root_schema_for::<super::Report>())? + "\n";
         let file = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/report.schema.json");
         if std::env::var_os("UPDATE_DOCS").is_some() {
             std::fs::write(file, &schema)?;

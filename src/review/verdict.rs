@@ -10,8 +10,7 @@ use crate::config::Config;
 pub(super) fn settle(mut causes: Vec<Cause>, configs: &Configs, request: &Request) -> Vec<Cause> {
     let all = configs.all();
     for cause in &mut causes {
-        let level =
-            all.iter().map(|config| config.level(cause.rule).value).max().unwrap_or(cause.level);
+        let level = all.iter().map(|config| config.level(cause.rule).value).max().unwrap_or(cause.level);
         cause.level = cause.switch.map_or(level, |switch| level.min(configs.mode(switch).cap()));
         cause.waiver = waiver(cause, &all, request);
         if cause.waiver.is_some() {
@@ -24,18 +23,10 @@ pub(super) fn settle(mut causes: Vec<Cause>, configs: &Configs, request: &Reques
     causes.sort_by_cached_key(|cause| {
         (
             cause.location.path.clone(),
-            Reverse((
-                cause.blinds,
-                cause.level,
-                cause.gate == Gate::Guard,
-                cause.details.len(),
-                cause.rule.id,
-            )),
+            Reverse((cause.blinds, cause.level, cause.gate == Gate::Guard, cause.details.len(), cause.rule.id)),
         )
     });
-    causes.dedup_by(|other, kept| {
-        other.blinds && other.location.path == kept.location.path && absorb(kept, other)
-    });
+    causes.dedup_by(|other, kept| other.blinds && other.location.path == kept.location.path && absorb(kept, other));
     for cause in &mut causes {
         cause.accepted = request.accepted.contains(&cause.id);
         cause.affected.sort();
@@ -54,10 +45,8 @@ pub(super) fn sort_worst_first(causes: &mut [Cause]) {
 /// The reason of a waiver that every revision has.
 fn waiver(cause: &Cause, configs: &[&Config], request: &Request) -> Option<String> {
     let mut reasons = configs.iter().map(|config| {
-        let mut active = config
-            .waivers
-            .iter()
-            .filter(|waiver| cause.rule.adjustable && waiver.last_day() >= request.today);
+        let mut active =
+            config.waivers.iter().filter(|waiver| cause.rule.adjustable && waiver.last_day() >= request.today);
         active
             .find(|waiver| waiver.rule == cause.rule.id && waiver.reaches(&cause.location.path))
             .map(|waiver| &waiver.reason)

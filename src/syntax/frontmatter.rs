@@ -51,22 +51,17 @@ impl FlawKind {
 impl Frontmatter {
     pub fn read(bytes: &[u8], envelope: Envelope) -> Self {
         match std::str::from_utf8(bytes) {
-            Ok(text) if memchr::memchr(0, bytes).is_none() => {
-                Self::parse(without_bom(text), envelope)
-            }
+            Ok(text) if memchr::memchr(0, bytes).is_none() => Self::parse(without_bom(text), envelope),
             _ => {
                 // One stray byte in the body must not hide what the frontmatter grants.
-                let entries =
-                    Self::parse(without_bom(&String::from_utf8_lossy(bytes)), envelope).entries;
+                let entries = Self::parse(without_bom(&String::from_utf8_lossy(bytes)), envelope).entries;
                 Self::flawed(entries, FlawKind::Binary, 1, "the file is not UTF-8 text")
             }
         }
     }
 
     fn parse(text: &str, envelope: Envelope) -> Self {
-        let opens = |line: &str| {
-            line == DELIMITER || (envelope == Envelope::Skill && trim(line) == DELIMITER)
-        };
+        let opens = |line: &str| line == DELIMITER || (envelope == Envelope::Skill && trim(line) == DELIMITER);
         let start = text.len() - text.trim_start_matches(['\n', '\r', ' ', '\t']).len();
         let opener_line = text[..start].matches('\n').count() as Line + 1;
         let rest = text[start..].split_once('\n').map_or("", |(_, rest)| rest);
@@ -76,12 +71,7 @@ impl Frontmatter {
         }
         if first.split_once('\r').is_some_and(|(opener, _)| opens(opener)) {
             let entries = Self::parse(&text.replace('\r', "\n"), envelope).entries;
-            return Self::flawed(
-                entries,
-                FlawKind::NearMiss,
-                1,
-                "its lines end in a carriage return alone",
-            );
+            return Self::flawed(entries, FlawKind::NearMiss, 1, "its lines end in a carriage return alone");
         }
         let (kind, message) = if opens(&without_invisible(first)) {
             (FlawKind::Corrupted, "the opening --- holds an invisible character")
@@ -97,9 +87,8 @@ impl Frontmatter {
     }
 
     fn parse_opened(rest: &str, envelope: Envelope) -> Self {
-        let malformed = |block, line, message: &str| {
-            Self::flawed(recover::entries(block, 2), FlawKind::Malformed, line, message)
-        };
+        let malformed =
+            |block, line, message: &str| Self::flawed(recover::entries(block, 2), FlawKind::Malformed, line, message);
         let Some(block) = enclosed(rest, envelope) else {
             return Self::flawed(
                 recover::entries(rest, 2),
@@ -120,9 +109,7 @@ impl Frontmatter {
             Envelope::Exact => None,
         };
         match repeat.map(|entry| (entry.line, format!("the key {} is repeated", entry.key))) {
-            Some((line, message)) => {
-                Self::flawed(parsed.entries, FlawKind::Malformed, line, &message)
-            }
+            Some((line, message)) => Self::flawed(parsed.entries, FlawKind::Malformed, line, &message),
             None => parsed,
         }
     }
@@ -143,11 +130,7 @@ impl Frontmatter {
 
     /// The keys under a Skill's `metadata`.
     pub fn metadata(&self) -> impl Iterator<Item = &Entry> {
-        self.entries
-            .iter()
-            .filter(|entry| entry.key == "metadata")
-            .filter_map(|entry| entry.node.as_map())
-            .flatten()
+        self.entries.iter().filter(|entry| entry.key == "metadata").filter_map(|entry| entry.node.as_map()).flatten()
     }
 }
 

@@ -83,12 +83,7 @@ fn expand_first_braces(pattern: &str) -> Option<Vec<String>> {
             && pattern[start..at].contains(',')
         {
             let (before, after) = (&pattern[..start], &pattern[at + 1..]);
-            return Some(
-                pattern[start + 1..at]
-                    .split(',')
-                    .map(|choice| format!("{before}{choice}{after}"))
-                    .collect(),
-            );
+            return Some(pattern[start + 1..at].split(',').map(|choice| format!("{before}{choice}{after}")).collect());
         }
     }
     None

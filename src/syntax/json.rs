@@ -23,13 +23,9 @@ const OPTIONS: ParseOptions = ParseOptions {
 pub fn parse(text: &str) -> Result<Node, SyntaxError> {
     let text = without_bom(text);
     let lines = LineIndex::new(text);
-    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &OPTIONS).map_err(
-        |error| SyntaxError::new(lines.line_at(error.range().start), error.kind().to_string()),
-    )?;
-    parsed
-        .value
-        .map(|value| node(value, &lines))
-        .ok_or_else(|| SyntaxError::new(1, "the file is empty"))
+    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &OPTIONS)
+        .map_err(|error| SyntaxError::new(lines.line_at(error.range().start), error.kind().to_string()))?;
+    parsed.value.map(|value| node(value, &lines)).ok_or_else(|| SyntaxError::new(1, "the file is empty"))
 }
 
 fn node(value: ast::Value<'_>, lines: &LineIndex) -> Node {
@@ -39,9 +35,7 @@ fn node(value: ast::Value<'_>, lines: &LineIndex) -> Node {
         ast::Value::BooleanLit(literal) => Value::Bool(literal.value),
         ast::Value::NumberLit(literal) => Value::Number(literal.value.parse().unwrap_or(f64::NAN)),
         ast::Value::StringLit(literal) => Value::Text(literal.value.into_owned()),
-        ast::Value::Array(array) => {
-            Value::List(array.elements.into_iter().map(|item| node(item, lines)).collect())
-        }
+        ast::Value::Array(array) => Value::List(array.elements.into_iter().map(|item| node(item, lines)).collect()),
         ast::Value::Object(object) => {
             Value::Map(object.properties.into_iter().map(|member| entry(member, lines)).collect())
         }
@@ -50,9 +44,5 @@ fn node(value: ast::Value<'_>, lines: &LineIndex) -> Node {
 }
 
 fn entry(member: ast::ObjectProp<'_>, lines: &LineIndex) -> Entry {
-    Entry {
-        line: lines.line_at(member.start()),
-        key: member.name.into_string(),
-        node: node(member.value, lines),
-    }
+    Entry { line: lines.line_at(member.start()), key: member.name.into_string(), node: node(member.value, lines) }
 }

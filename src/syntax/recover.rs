@@ -18,13 +18,8 @@ fn read_keys(reader: &mut Reader, lines: &[&str], first_line: Line, depth: usize
     let mut start = lines.iter().position(|line| has_content(line)).unwrap_or(lines.len());
     while depth < MAX_DEPTH && start < lines.len() {
         let margin = indent(lines[start]);
-        let starts_key = |line: &&str| {
-            has_content(line) && indent(line) <= margin && key_and_value(line).is_some()
-        };
-        let end = lines[start + 1..]
-            .iter()
-            .position(starts_key)
-            .map_or(lines.len(), |next| start + 1 + next);
+        let starts_key = |line: &&str| has_content(line) && indent(line) <= margin && key_and_value(line).is_some();
+        let end = lines[start + 1..].iter().position(starts_key).map_or(lines.len(), |next| start + 1 + next);
         entries.extend(read_key(reader, &lines[start..end], first_line + start as Line, depth));
         start = end;
     }
@@ -43,10 +38,7 @@ fn read_key(reader: &mut Reader, block: &[&str], line: Line, depth: usize) -> Ve
     let entry = |value| vec![Entry { key: key.to_owned(), line, node: Node { line, value } }];
     if !has_content(value) {
         let items = list_items(reader, below, line + 1);
-        let is_list = below
-            .iter()
-            .find(|text| has_content(text))
-            .is_some_and(|text| list_item(text).is_some());
+        let is_list = below.iter().find(|text| has_content(text)).is_some_and(|text| list_item(text).is_some());
         return entry(if is_list {
             Value::List(items)
         } else {
@@ -55,17 +47,8 @@ fn read_key(reader: &mut Reader, block: &[&str], line: Line, depth: usize) -> Ve
     }
     let mut entries = strictly(reader, &[first], line).unwrap_or_else(|| {
         let value = value.split_once(" #").map_or(value, |(before_comment, _)| before_comment);
-        let continued =
-            below.iter().map(|text| text.trim()).take_while(|text| key_and_value(text).is_none());
-        entry(Value::Text(
-            [value]
-                .into_iter()
-                .chain(continued)
-                .collect::<Vec<_>>()
-                .join(" ")
-                .trim_end()
-                .to_owned(),
-        ))
+        let continued = below.iter().map(|text| text.trim()).take_while(|text| key_and_value(text).is_none());
+        entry(Value::Text([value].into_iter().chain(continued).collect::<Vec<_>>().join(" ").trim_end().to_owned()))
     });
     // Keys below a key that has a value are its siblings, indented by mistake.
     entries.extend(read_keys(reader, below, line + 1, depth + 1));
@@ -74,8 +57,7 @@ fn read_key(reader: &mut Reader, block: &[&str], line: Line, depth: usize) -> Ve
 
 fn strictly(reader: &mut Reader, block: &[&str], line: Line) -> Option<Vec<Entry>> {
     let margin = indent(block.first()?);
-    let text: String =
-        block.iter().flat_map(|text| [&text[margin.min(indent(text))..], "\n"]).collect();
+    let text: String = block.iter().flat_map(|text| [&text[margin.min(indent(text))..], "\n"]).collect();
     match reader.parse(&text, line).ok()?.value {
         Value::Map(entries) => Some(entries),
         _ => None,
@@ -83,8 +65,7 @@ fn strictly(reader: &mut Reader, block: &[&str], line: Line) -> Option<Vec<Entry
 }
 
 fn list_items(reader: &mut Reader, lines: &[&str], first_line: Line) -> Vec<Node> {
-    let items =
-        lines.iter().zip(first_line..).filter_map(|(text, line)| Some((list_item(text)?, line)));
+    let items = lines.iter().zip(first_line..).filter_map(|(text, line)| Some((list_item(text)?, line)));
     items
         .map(|(text, line)| {
             let scalar = reader.parse(text, line).ok().filter(|node| node.scalar_text().is_some());

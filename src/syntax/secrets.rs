@@ -4,20 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 const MASK: &str = "***";
-const TOKEN_PREFIXES: [&str; 12] = [
-    "ghp_",
-    "gho_",
-    "ghu_",
-    "ghs_",
-    "ghr_",
-    "github_pat_",
-    "glpat-",
-    "sk-",
-    "xoxb-",
-    "xoxp-",
-    "AKIA",
-    "AIza",
-];
+const TOKEN_PREFIXES: [&str; 12] =
+    ["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "sk-", "xoxb-", "xoxp-", "AKIA", "AIza"];
 /// A token has a run of letters and digits this long, where a hyphenated name has words.
 const TOKEN_RUN: usize = 16;
 const SECRET_NAME_ENDINGS: [&str; 6] = ["token", "key", "secret", "password", "sig", "signature"];
@@ -34,9 +22,7 @@ pub fn mask(text: &str) -> Cow<'_, str> {
         let secret = match bytes[at] {
             b'@' => user_info(&text[copied..at]).map(|start| copied + start..at),
             b'=' => parameter_value(text, at),
-            b'g' | b's' | b'x' | b'A' if at == 0 || !is_token_byte(bytes[at - 1]) => {
-                token(text, at)
-            }
+            b'g' | b's' | b'x' | b'A' if at == 0 || !is_token_byte(bytes[at - 1]) => token(text, at),
             _ => None,
         };
         at += 1;
@@ -57,10 +43,8 @@ fn may_hold_a_secret(bytes: &[u8]) -> bool {
 
 /// Where the credentials start, in the text before an `@`.
 fn user_info(before: &str) -> Option<usize> {
-    let start =
-        before.trim_end_matches(|c: char| !c.is_whitespace() && !"/\\?#@\"'`[,".contains(c)).len();
-    let is_package =
-        ["npm:", "pypi:"].iter().any(|ecosystem| before[start..].starts_with(ecosystem));
+    let start = before.trim_end_matches(|c: char| !c.is_whitespace() && !"/\\?#@\"'`[,".contains(c)).len();
+    let is_package = ["npm:", "pypi:"].iter().any(|ecosystem| before[start..].starts_with(ecosystem));
     (before[..start].ends_with("//")
         || (before[start..].contains(':') && !is_package && !before[..start].ends_with('/')))
     .then_some(start)
@@ -69,8 +53,7 @@ fn user_info(before: &str) -> Option<usize> {
 fn parameter_value(text: &str, equals: usize) -> Option<Range<usize>> {
     let before = text[..equals].trim_end_matches(|c: char| c.is_ascii() && is_token_byte(c as u8));
     let name = text[before.len()..equals].to_ascii_lowercase();
-    let is_secret = before.ends_with(['?', '&'])
-        && SECRET_NAME_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    let is_secret = before.ends_with(['?', '&']) && SECRET_NAME_ENDINGS.iter().any(|ending| name.ends_with(ending));
     let end = || {
         text[equals..]
             .find(|c: char| c.is_whitespace() || "&#\"'`,\\".contains(c))
@@ -82,10 +65,8 @@ fn parameter_value(text: &str, equals: usize) -> Option<Range<usize>> {
 fn token(text: &str, at: usize) -> Option<Range<usize>> {
     let start = at + TOKEN_PREFIXES.iter().find(|prefix| text[at..].starts_with(**prefix))?.len();
     let end = start + text[start..].bytes().take_while(|&byte| is_token_byte(byte)).count();
-    let is_host =
-        text[end..].strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
-    (!is_host && text[start..end].split(['-', '_']).any(|run| run.len() >= TOKEN_RUN))
-        .then_some(start..end)
+    let is_host = text[end..].strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+    (!is_host && text[start..end].split(['-', '_']).any(|run| run.len() >= TOKEN_RUN)).then_some(start..end)
 }
 
 fn is_token_byte(byte: u8) -> bool {

@@ -44,22 +44,11 @@ impl LineIndex {
 }
 
 /// The known key most like `key`, if their likeness (0 to 1) reaches `least`. Case and separators do not count.
-pub fn closest<'a>(
-    key: &str,
-    known: impl IntoIterator<Item = &'a str>,
-    least: f64,
-) -> Option<&'a str> {
-    let letters = |key: &str| {
-        key.chars().filter(|c| c.is_alphanumeric()).take(100).collect::<String>().to_lowercase()
-    };
+pub fn closest<'a>(key: &str, known: impl IntoIterator<Item = &'a str>, least: f64) -> Option<&'a str> {
+    let letters = |key: &str| key.chars().filter(|c| c.is_alphanumeric()).take(100).collect::<String>().to_lowercase();
     let key = letters(key);
-    let scored = known
-        .into_iter()
-        .map(|candidate| (strsim::sorensen_dice(&key, &letters(candidate)), candidate));
-    scored
-        .filter(|(likeness, _)| *likeness >= least)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, candidate)| candidate)
+    let scored = known.into_iter().map(|candidate| (strsim::sorensen_dice(&key, &letters(candidate)), candidate));
+    scored.filter(|(likeness, _)| *likeness >= least).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
 }
 
 /// One path segment or query value of a URL.

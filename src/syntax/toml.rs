@@ -9,9 +9,8 @@ use super::{Entry, Node, SyntaxError, Value};
 pub fn parse(text: &str) -> Result<Node, SyntaxError> {
     let text = without_bom(text);
     let lines = LineIndex::new(text);
-    let root = DeTable::parse(text).map_err(|error| {
-        SyntaxError::new(lines.line_at(error.span().map_or(0, |span| span.start)), error.message())
-    })?;
+    let root = DeTable::parse(text)
+        .map_err(|error| SyntaxError::new(lines.line_at(error.span().map_or(0, |span| span.start)), error.message()))?;
     Ok(Node { line: 1, value: table(root.get_ref(), &lines) })
 }
 
@@ -33,10 +32,9 @@ fn node(spanned: &Spanned<DeValue<'_>>, lines: &LineIndex) -> Node {
         DeValue::String(text) => Value::Text(text.to_string()),
         DeValue::Datetime(date) => Value::Text(date.to_string()),
         DeValue::Boolean(value) => Value::Bool(*value),
-        DeValue::Integer(integer) => Value::Number(
-            i64::from_str_radix(integer.as_str(), integer.radix())
-                .map_or(f64::NAN, |value| value as f64),
-        ),
+        DeValue::Integer(integer) => {
+            Value::Number(i64::from_str_radix(integer.as_str(), integer.radix()).map_or(f64::NAN, |value| value as f64))
+        }
         DeValue::Float(float) => Value::Number(float.as_str().parse().unwrap_or(f64::NAN)),
         DeValue::Array(items) => Value::List(items.iter().map(|item| node(item, lines)).collect()),
         DeValue::Table(inner) => table(inner, lines),

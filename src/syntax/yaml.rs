@@ -43,21 +43,16 @@ impl Reader {
         let mut anchored: FxHashMap<usize, Node> = FxHashMap::default();
         let mut root = None;
         for next in Parser::new_from_str_with_options(text, options) {
-            let (event, span) = next.map_err(|error| {
-                SyntaxError::new(file_line(error.marker().line()), error.info())
-            })?;
+            let (event, span) =
+                next.map_err(|error| SyntaxError::new(file_line(error.marker().line()), error.info()))?;
             let line = file_line(span.start.line());
             let (node, anchor) = match event {
-                Event::Scalar { value, style, anchor_id, tag, .. } => (
-                    Node { line, value: scalar(value.into_owned(), style, tag.as_deref()) },
-                    anchor_id,
-                ),
+                Event::Scalar { value, style, anchor_id, tag, .. } => {
+                    (Node { line, value: scalar(value.into_owned(), style, tag.as_deref()) }, anchor_id)
+                }
                 Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                     if open.len() == MAX_NESTING {
-                        return Err(SyntaxError::new(
-                            line,
-                            format!("nested more than {MAX_NESTING} deep"),
-                        ));
+                        return Err(SyntaxError::new(line, format!("nested more than {MAX_NESTING} deep")));
                     }
                     open.push(Open { line, anchor: anchor_id, children: Vec::new() });
                     continue;
@@ -65,24 +60,14 @@ impl Reader {
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                     let Some(Open { line, anchor, children }) = open.pop() else { continue };
                     let is_list = matches!(event, Event::SequenceEnd { .. });
-                    (
-                        Node {
-                            line,
-                            value: if is_list { Value::List(children) } else { mapping(children) },
-                        },
-                        anchor,
-                    )
+                    (Node { line, value: if is_list { Value::List(children) } else { mapping(children) } }, anchor)
                 }
                 Event::Anchor { anchor_id, name, .. } => {
                     names.insert(anchor_id, name.into_owned());
                     continue;
                 }
-                Event::Alias { anchor_id, .. } => {
-                    (expand(anchored.get(&anchor_id), line, &mut self.copied)?, 0)
-                }
-                Event::UnresolvedAlias { name, .. } => {
-                    (expand(self.anchors.get(&*name), line, &mut self.copied)?, 0)
-                }
+                Event::Alias { anchor_id, .. } => (expand(anchored.get(&anchor_id), line, &mut self.copied)?, 0),
+                Event::UnresolvedAlias { name, .. } => (expand(self.anchors.get(&*name), line, &mut self.copied)?, 0),
                 Event::DocumentStart { .. } if root.is_some() => {
                     return Err(SyntaxError::new(line, "more than one YAML document"));
                 }
@@ -98,16 +83,14 @@ impl Reader {
         }
         let mut names: Vec<_> = names.into_iter().collect();
         names.sort_unstable();
-        self.anchors
-            .extend(names.into_iter().filter_map(|(id, name)| Some((name, anchored.remove(&id)?))));
+        self.anchors.extend(names.into_iter().filter_map(|(id, name)| Some((name, anchored.remove(&id)?))));
         Ok(root.unwrap_or(Node { line: first_line, value: Value::Null }))
     }
 }
 
 fn expand(target: Option<&Node>, line: Line, copied: &mut usize) -> Result<Node, SyntaxError> {
-    let target = target.ok_or_else(|| {
-        SyntaxError::new(line, "a value that starts with * is an alias, and no anchor has its name")
-    })?;
+    let target = target
+        .ok_or_else(|| SyntaxError::new(line, "a value that starts with * is an alias, and no anchor has its name"))?;
     if *copied <= ALIAS_BUDGET {
         *copied += weight(target);
     }
@@ -122,9 +105,7 @@ fn weight(node: &Node) -> usize {
         + match &node.value {
             Value::Text(text) => text.len(),
             Value::List(items) => items.iter().map(weight).sum(),
-            Value::Map(entries) => {
-                entries.iter().map(|entry| entry.key.len() + weight(&entry.node)).sum()
-            }
+            Value::Map(entries) => entries.iter().map(|entry| entry.key.len() + weight(&entry.node)).sum(),
             _ => 0,
         }
 }

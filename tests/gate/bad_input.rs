@@ -11,14 +11,12 @@ use crate::run::{SKILL, command, diff, run, skill};
 
 #[test]
 fn not_a_repository() {
-    diff(TempDir::new().unwrap().path(), &["a..b"])
-        .assert_refused(&["not inside a git repository"]);
+    diff(TempDir::new().unwrap().path(), &["a..b"]).assert_refused(&["not inside a git repository"]);
 }
 
 #[test]
 fn unknown_revision_names_the_fetch() {
-    diff(Repo::relaxed(&[]).path(), &["trunk..head"])
-        .assert_refused(&["`trunk`", "git fetch origin trunk"]);
+    diff(Repo::relaxed(&[]).path(), &["trunk..head"]).assert_refused(&["`trunk`", "git fetch origin trunk"]);
 }
 
 #[test]
@@ -41,8 +39,7 @@ fn shallow_clone_without_the_base() {
         clone.path().to_str().unwrap(),
     ]);
     diff(clone.path(), &["HEAD~1..HEAD"]).assert_refused(&["shallow", "git fetch --unshallow"]);
-    diff(clone.path(), &["origin/base...HEAD"])
-        .assert_refused(&["merge base", "git fetch --unshallow"]);
+    diff(clone.path(), &["origin/base...HEAD"]).assert_refused(&["merge base", "git fetch --unshallow"]);
     diff(clone.path(), &["base..HEAD"]).assert_refused(&["did you mean `origin/base`"]);
     diff(clone.path(), &["origin/base..HEAD"]).assert_network_relaxed_at(SKILL);
 }
@@ -54,14 +51,9 @@ fn missing_or_damaged_object_is_never_a_deletion() {
         let id = repo.git(&["rev-parse", &format!("head:{path}")]);
         let object = format!(".git/objects/{}/{}", &id[..2], &id[2..]);
         std::fs::remove_file(repo.path().join(&object)).unwrap();
-        diff(repo.path(), &["base..head"]).assert_refused(&[
-            &format!("{path} in head"),
-            &id,
-            "git fetch",
-        ]);
+        diff(repo.path(), &["base..head"]).assert_refused(&[&format!("{path} in head"), &id, "git fetch"]);
         repo.write(&object, "not zlib");
-        diff(repo.path(), &["base..head"])
-            .assert_refused(&[&format!("{path} in head"), "git fsck"]);
+        diff(repo.path(), &["base..head"]).assert_refused(&[&format!("{path} in head"), "git fsck"]);
     }
 }
 
@@ -70,17 +62,11 @@ fn tree_that_names_its_subtree_exponentially_often() {
     let repo = Repo::relaxed(&[]);
     let mut tree = repo.git(&["rev-parse", "head:skills/ledger"]);
     for _ in 0..8 {
-        let mut maker = isolated("git", repo.path())
-            .arg("mktree")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let listing: String =
-            (0..200).map(|name| format!("040000 tree {tree}\t{name}\n")).collect();
+        let mut maker =
+            isolated("git", repo.path()).arg("mktree").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let listing: String = (0..200).map(|name| format!("040000 tree {tree}\t{name}\n")).collect();
         maker.stdin.take().unwrap().write_all(listing.as_bytes()).unwrap();
-        tree =
-            String::from_utf8(maker.wait_with_output().unwrap().stdout).unwrap().trim().to_owned();
+        tree = String::from_utf8(maker.wait_with_output().unwrap().stdout).unwrap().trim().to_owned();
     }
     diff(repo.path(), &[&format!("base..{tree}")]).assert_refused(&["more than 2000000 paths"]);
 }
@@ -88,10 +74,7 @@ fn tree_that_names_its_subtree_exponentially_often() {
 #[test]
 fn links_that_multiply() {
     let link = |level: u8, name: u8| {
-        (
-            format!("skills/a/d{level}/{name}"),
-            Some(Content::Link { symlink: format!("../d{}", level + 1) }),
-        )
+        (format!("skills/a/d{level}/{name}"), Some(Content::Link { symlink: format!("../d{}", level + 1) }))
     };
     let links = (0..14).flat_map(|level| (0..4).map(move |name| link(level, name))).collect();
     diff(Repo::with(&files([("skills/a/d14/file", "")]), &links).path(), &["base..head"])
@@ -100,9 +83,8 @@ fn links_that_multiply() {
 
 #[test]
 fn frontmatter_beyond_the_limits_is_one_cause_and_stops_nothing() {
-    let laughs: String = (0..12)
-        .map(|n| format!("a{}: &a{} [{}]\n", n + 1, n + 1, vec![format!("*a{n}"); 9].join(", ")))
-        .collect();
+    let laughs: String =
+        (0..12).map(|n| format!("a{}: &a{} [{}]\n", n + 1, n + 1, vec![format!("*a{n}"); 9].join(", "))).collect();
     let bombs = [
         format!("x: {}\n", "[".repeat(200_000)),
         format!("x:\n{}y\n", "- ".repeat(100_000)),
@@ -123,9 +105,7 @@ fn frontmatter_beyond_the_limits_is_one_cause_and_stops_nothing() {
 
 #[test]
 fn config_beyond_the_limits_is_refused() {
-    let profiles: Value = (0..100)
-        .map(|n| (n.to_string(), json!({"security_profile": (n + 1).to_string()})))
-        .collect();
+    let profiles: Value = (0..100).map(|n| (n.to_string(), json!({"security_profile": (n + 1).to_string()}))).collect();
     let chain = json!({"security": {"profiles": profiles}}).to_string();
     let braces = format!("{{\"globs\": [\"{}\"]}}", "{a,b}".repeat(40));
     for (file, text) in [
@@ -134,20 +114,14 @@ fn config_beyond_the_limits_is_refused() {
         ("renma.config.json", chain),
         ("policygate.toml", format!("a = {}", "[".repeat(200_000))),
     ] {
-        diff(
-            Repo::with(&files([(SKILL, skill(false))]), &files([(file, text)])).path(),
-            &["base..head"],
-        )
-        .assert_refused(&[&format!("{file}:1")]);
+        diff(Repo::with(&files([(SKILL, skill(false))]), &files([(file, text)])).path(), &["base..head"])
+            .assert_refused(&[&format!("{file}:1")]);
     }
 }
 
 #[test]
 fn messages_do_not_pass_on_escape_sequences() {
-    let repo = Repo::with(
-        &files([("a", "")]),
-        &files([("renma.config.json", "{\"\\u001b[2J\\n::error::x\": 1}")]),
-    );
+    let repo = Repo::with(&files([("a", "")]), &files([("renma.config.json", "{\"\\u001b[2J\\n::error::x\": 1}")]));
     diff(repo.path(), &["base..head"]).assert_refused(&["<U+001B>[2J<U+000A>::error::x"]);
 }
 
@@ -157,10 +131,7 @@ fn closed_pipe_is_quiet_and_keeps_the_verdict() {
     for format in ["text", "markdown", "json"] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let output = command(repo.path(), &["diff", "base..head", "--format", format])
-            .stdout(writer)
-            .output()
-            .unwrap();
+        let output = command(repo.path(), &["diff", "base..head", "--format", format]).stdout(writer).output().unwrap();
         assert_eq!((output.status.code(), output.stderr), (Some(1), vec![]));
     }
 }

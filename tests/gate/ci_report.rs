@@ -7,13 +7,9 @@ use crate::run::{SKILL, diff, run, skill};
 fn same_report_as_diff() {
     let repo = Repo::relaxed(&[]);
     let json = diff(repo.path(), &["base..head"]).stdout;
+    assert_eq!(run(repo.path(), &["ci-report", "--from", "base", "--to", "head", "--json"]).stdout, json);
     assert_eq!(
-        run(repo.path(), &["ci-report", "--from", "base", "--to", "head", "--json"]).stdout,
-        json
-    );
-    assert_eq!(
-        run(repo.path(), &["ci-report", ".", "--base", "base", "--to", "head", "--format", "json"])
-            .stdout,
+        run(repo.path(), &["ci-report", ".", "--base", "base", "--to", "head", "--format", "json"]).stdout,
         json
     );
 }
@@ -33,32 +29,21 @@ fn defaults_to_markdown_and_head() {
 fn needs_exactly_one_base() {
     let repo = Repo::relaxed(&[]);
     run(repo.path(), &["ci-report"]).assert_refused(&["--from"]);
-    run(repo.path(), &["ci-report", "--from", "base", "--base", "base"])
-        .assert_refused(&["--from"]);
+    run(repo.path(), &["ci-report", "--from", "base", "--base", "base"]).assert_refused(&["--from"]);
 }
 
 #[test]
 fn path_and_chosen_config() {
-    let (path, warn) =
-        (format!("team/{SKILL}"), r#"{"security": {"ci_policy": "warn"}}"#.to_owned());
-    let base = files([
-        (&*path, skill(false)),
-        ("team/ci/gate.json", warn),
-        ("team/renma.config.json", "{}".to_owned()),
-    ]);
+    let (path, warn) = (format!("team/{SKILL}"), r#"{"security": {"ci_policy": "warn"}}"#.to_owned());
+    let base =
+        files([(&*path, skill(false)), ("team/ci/gate.json", warn), ("team/renma.config.json", "{}".to_owned())]);
     let repo = Repo::with(&base, &files([(path, skill(true))]));
     let report = |extra: &[&str]| {
-        run(
-            repo.path(),
-            &[&["ci-report", "team", "--from", "base", "--to", "head", "--json"], extra].concat(),
-        )
+        run(repo.path(), &[&["ci-report", "team", "--from", "base", "--to", "head", "--json"], extra].concat())
     };
     report(&[]).assert_network_relaxed_at(SKILL);
     let warned = report(&["-c", "team/ci/gate.json"]);
-    assert_eq!(
-        (warned.code, warned.causes()),
-        (0, vec![format!("warn network_relaxed {SKILL}:5")])
-    );
+    assert_eq!((warned.code, warned.causes()), (0, vec![format!("warn network_relaxed {SKILL}:5")]));
     assert_eq!(report(&["-c", "./team/ci/gate.json", "--fail-on-status", "warn"]).code, 1);
     report(&["-c", "gate.json"]).assert_refused(&["inside the root"]);
     report(&["-c", "team/gate.yaml"]).assert_refused(&[".jsonc"]);

@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 
 use crate::repo::{Content, Files};
 
-const FLAGS: [&str; 4] =
-    ["network_allowed", "external_upload_allowed", "secrets_allowed", "requires_human_approval"];
+const FLAGS: [&str; 4] = ["network_allowed", "external_upload_allowed", "secrets_allowed", "requires_human_approval"];
 /// An asset's key, the config's key, and the values to draw from.
 const LISTS: [(&str, &str, [&str; 3]); 4] = [
     ("approved_network_destinations", "approvedDomains", ["a.com", "api.a.com", "b.org/x"]),
@@ -76,9 +75,7 @@ impl Meaning {
             meaning.entries.extend((random.u8(..4) > 0).then(|| (path, text(random))));
         }
         for (path, targets) in LINKS {
-            meaning
-                .entries
-                .extend((random.u8(..3) == 0).then(|| (path, Entry::Link(pick(random, &targets)))));
+            meaning.entries.extend((random.u8(..3) == 0).then(|| (path, Entry::Link(pick(random, &targets)))));
         }
         meaning
     }
@@ -106,27 +103,18 @@ impl Meaning {
                 Entry::Link(target) => Content::Link { symlink: (*target).to_owned() },
                 Entry::Text { fields, body, malformed } => {
                     let random = &mut Rng::with_seed(spelling ^ body);
-                    let frontmatter =
-                        frontmatter(random, fields, path.to_lowercase().ends_with("skill.md"));
+                    let frontmatter = frontmatter(random, fields, path.to_lowercase().ends_with("skill.md"));
                     let flaw = if *malformed { "globs: **/*.md\n" } else { "" };
-                    let body: String = (0..12)
-                        .map(|line| format!("Line {line} of the text numbered {body}.\n"))
-                        .collect();
-                    Content::Text(as_saved(
-                        random,
-                        format!("---\nname: x\n{flaw}{frontmatter}---\n{body}"),
-                    ))
+                    let body: String =
+                        (0..12).map(|line| format!("Line {line} of the text numbered {body}.\n")).collect();
+                    Content::Text(as_saved(random, format!("---\nname: x\n{flaw}{frontmatter}---\n{body}")))
                 }
             };
             (path.to_owned(), Some(content))
         };
         let mut files: Files = self.entries.iter().map(spell).collect();
         let random = &mut Rng::with_seed(spelling);
-        let config = if random.bool() {
-            format!("{:#} // why\n", self.config)
-        } else {
-            self.config.to_string()
-        };
+        let config = if random.bool() { format!("{:#} // why\n", self.config) } else { self.config.to_string() };
         files.insert(
             pick(random, &["renma.config.json", "renma.config.jsonc"]).to_owned(),
             Some(Content::Text(as_saved(random, config))),
@@ -153,20 +141,14 @@ fn policy(random: &mut Rng, in_config: bool) -> Fields {
     }
     for (key, config_key, values) in LISTS {
         let values: Vec<&str> = values.into_iter().filter(|_| random.bool()).collect();
-        fields.extend(
-            (random.u8(..3) == 0)
-                .then(|| (if in_config { config_key } else { key }, json!(values))),
-        );
+        fields.extend((random.u8(..3) == 0).then(|| (if in_config { config_key } else { key }, json!(values))));
     }
-    fields.extend(
-        (random.u8(..3) == 0).then(|| ("security_profile", json!(pick(random, &PROFILES)))),
-    );
+    fields.extend((random.u8(..3) == 0).then(|| ("security_profile", json!(pick(random, &PROFILES)))));
     fields
 }
 
 fn config(random: &mut Rng) -> Value {
-    let profiles: BTreeMap<&str, Fields> =
-        PROFILES.into_iter().map(|name| (name, policy(random, true))).collect();
+    let profiles: BTreeMap<&str, Fields> = PROFILES.into_iter().map(|name| (name, policy(random, true))).collect();
     let domains = pick(random, &[json!([]), json!(["a.com"])]);
     let exclude = pick(random, &[json!(["dist"]), json!(["dist", "plugins"]), json!([])]);
     json!({"exclude": exclude, "security": {"profiles": profiles, "approvedDomains": domains}})
@@ -186,15 +168,12 @@ fn frontmatter(random: &mut Rng, fields: &Fields, is_skill: bool) -> String {
             }
             Value::Bool(true) => ["true", "Yes", "allowed", "1"].map(String::from).into(),
             Value::Bool(false) => ["false", "\"no\"", "DENY", "0"].map(String::from).into(),
-            Value::Array(values) => vec![
-                text.clone(),
-                format!("'{text}'"),
-                values.iter().map(|value| format!("\n  - {value}")).collect(),
-            ],
+            Value::Array(values) => {
+                vec![text.clone(), format!("'{text}'"), values.iter().map(|value| format!("\n  - {value}")).collect()]
+            }
             _ => vec![format!("'{text}'"), text],
         };
-        let key =
-            if is_skill { format!("  renma.{}", key.replace('_', "-")) } else { (*key).to_owned() };
+        let key = if is_skill { format!("  renma.{}", key.replace('_', "-")) } else { (*key).to_owned() };
         format!("{key}: {}\n", pick(random, &spellings))
     };
     let mut lines: Vec<String> = fields.iter().map(line).collect();

@@ -36,11 +36,7 @@ fn reordering_and_respelling_are_silent() {
         let meaning = Meaning::new(random);
         let [base, head] = [seed, !seed].map(|spelling| meaning.spell(spelling));
         let report = diff(Repo::with(&base, &overlay(&base, head)).path(), &["base..head"]).json();
-        assert_eq!(
-            [&report["causes"], &report["diff"]["security"]["policyChanges"]],
-            [&json!([]); 2],
-            "seed {seed}"
-        );
+        assert_eq!([&report["causes"], &report["diff"]["security"]["policyChanges"]], [&json!([]); 2], "seed {seed}");
     });
 }
 
@@ -62,12 +58,10 @@ fn shortcut_gives_the_same_report_as_reading_everything() {
 fn every_match_is_reached_by_a_failing_cause() {
     for_each_seed(|seed, random| {
         let report = diff(random_change(seed, random).path(), &["base..head"]).json();
-        let failing =
-            || report["causes"].as_array().unwrap().iter().filter(|cause| cause["level"] == "fail");
+        let failing = || report["causes"].as_array().unwrap().iter().filter(|cause| cause["level"] == "fail");
         for found in report["securityPolicy"]["matches"].as_array().unwrap() {
             assert!(
-                failing()
-                    .any(|cause| cause["affected"].as_array().unwrap().contains(&found["asset"])),
+                failing().any(|cause| cause["affected"].as_array().unwrap().contains(&found["asset"])),
                 "seed {seed}: {found}"
             );
         }
@@ -77,21 +71,15 @@ fn every_match_is_reached_by_a_failing_cause() {
 #[test]
 fn same_bytes_at_any_thread_count() {
     let side = |seed: u64| {
-        let copies =
-            (0..30).map(|copy| (copy, Meaning::new(&mut Rng::with_seed(seed + copy)).spell(0)));
+        let copies = (0..30).map(|copy| (copy, Meaning::new(&mut Rng::with_seed(seed + copy)).spell(0)));
         copies
-            .flat_map(|(copy, files)| {
-                files.into_iter().map(move |(path, content)| (format!("{copy}/{path}"), content))
-            })
+            .flat_map(|(copy, files)| files.into_iter().map(move |(path, content)| (format!("{copy}/{path}"), content)))
             .collect()
     };
     let base = side(0);
     let repo = Repo::with(&base, &overlay(&base, side(100)));
     let report = |threads| {
-        finish(
-            command(repo.path(), &["diff", "base..head", "--format", "json"])
-                .env("RAYON_NUM_THREADS", threads),
-        )
+        finish(command(repo.path(), &["diff", "base..head", "--format", "json"]).env("RAYON_NUM_THREADS", threads))
     };
     assert!(report("1").causes().len() > 50);
     assert!(report("1").stdout == report("7").stdout);
@@ -132,8 +120,7 @@ fn repository_text_never_becomes_markup() {
     ];
     for_each_seed(|seed, random| {
         let mut hostile = || {
-            let mut pieces =
-                || (0..random.u8(..5)).map(|_| pick(random, &PIECES)).collect::<String>();
+            let mut pieces = || (0..random.u8(..5)).map(|_| pick(random, &PIECES)).collect::<String>();
             format!("{}{MARK}{}{MARK}{}", pieces(), pieces(), pieces())
         };
         let path = format!("skills/{}/SKILL.md", hostile().replace(['/', '\n'], ""));
@@ -148,25 +135,19 @@ fn repository_text_never_becomes_markup() {
         let config = |allowed: bool| json!({"security": {"profiles": {profile.trim(): {"network_allowed": allowed}}}});
         let mut relaxed = config(true);
         relaxed["exclude"] = json!([hostile()]);
-        relaxed["suppressions"] =
-            json!([{"id": hostile(), "paths": [hostile()], "reason": hostile()}]);
+        relaxed["suppressions"] = json!([{"id": hostile(), "paths": [hostile()], "reason": hostile()}]);
         let base = files([(&*path, skill("[]")), ("renma.config.json", config(false).to_string())]);
         let broken = format!("---\n{0}: 1\n{0}: 2\n---\n", json!(hostile()));
         let repo = Repo::with(
             &base,
-            &files([
-                (&*path, skill(&values)),
-                ("renma.config.json", relaxed.to_string()),
-                ("b/SKILL.md", broken),
-            ]),
+            &files([(&*path, skill(&values)), ("renma.config.json", relaxed.to_string()), ("b/SKILL.md", broken)]),
         );
 
         let [markdown, text, json] = ["markdown", "text", "json"]
             .map(|format| run(repo.path(), &["diff", "base..head", "--format", format]).stdout);
         for report in [&markdown, &text, &json] {
             assert!(
-                report.contains(MARK)
-                    && !report.contains(['\r', '\u{1b}', '\u{202e}', '\u{2028}', '\u{e0041}']),
+                report.contains(MARK) && !report.contains(['\r', '\u{1b}', '\u{202e}', '\u{2028}', '\u{e0041}']),
                 "seed {seed}: {report:?}"
             );
         }
@@ -186,8 +167,7 @@ fn repository_text_never_becomes_markup() {
                 }
                 NodeValue::HtmlInline(html) => html == "<br>",
                 NodeValue::HtmlBlock(html) => {
-                    html.literal.starts_with("<details><summary>")
-                        || html.literal.trim() == "</details>"
+                    html.literal.starts_with("<details><summary>") || html.literal.trim() == "</details>"
                 }
                 NodeValue::Heading(heading) => heading.level == 2,
                 NodeValue::Link(_)

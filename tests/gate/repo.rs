@@ -27,10 +27,7 @@ pub fn files<P: Into<String>, T: Into<String>>(texts: impl IntoIterator<Item = (
 /// A command that the developer's own git configuration cannot affect.
 pub fn isolated(program: impl AsRef<std::ffi::OsStr>, folder: &Path) -> Command {
     let mut command = Command::new(program);
-    command
-        .current_dir(folder)
-        .env("GIT_CONFIG_GLOBAL", "/dev/null")
-        .env("GIT_CONFIG_NOSYSTEM", "1");
+    command.current_dir(folder).env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
     for name in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "NO_COLOR", "CLICOLOR_FORCE"] {
         command.env_remove(name);
     }
@@ -39,16 +36,9 @@ pub fn isolated(program: impl AsRef<std::ffi::OsStr>, folder: &Path) -> Command 
 
 pub fn git(folder: &Path, arguments: &[&str]) -> String {
     let mut command = isolated("git", folder);
-    let output = command
-        .args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
-        .args(arguments)
-        .output()
-        .unwrap();
-    assert!(
-        output.status.success(),
-        "git {arguments:?}: {}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    let output =
+        command.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(arguments).output().unwrap();
+    assert!(output.status.success(), "git {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8_lossy(&output.stdout).trim().to_owned()
 }
 
@@ -71,10 +61,11 @@ impl Repo {
 
     /// Commits `files` on top of `parent` as `branch`, with no checkout. A path in quotes is taken as git quotes it.
     pub fn commit(&self, branch: &str, parent: Option<&str>, files: &Files) {
-        let mut stream = format!("commit refs/heads/{branch}\ncommitter test <test@example.com> 1700000000 +0000\ndata 1\nx\n").into_bytes();
+        let mut stream =
+            format!("commit refs/heads/{branch}\ncommitter test <test@example.com> 1700000000 +0000\ndata 1\nx\n")
+                .into_bytes();
         parent.iter().for_each(|parent| writeln!(stream, "from refs/heads/{parent}^0").unwrap());
-        let (deleted, written): (Vec<_>, Vec<_>) =
-            files.iter().partition(|(_, content)| content.is_none());
+        let (deleted, written): (Vec<_>, Vec<_>) = files.iter().partition(|(_, content)| content.is_none());
         for (path, content) in deleted.into_iter().chain(written) {
             let (mode, data) = match content {
                 Some(Content::Text(text)) => ("100644", text.as_bytes()),

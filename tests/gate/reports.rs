@@ -13,10 +13,7 @@ fn first_id(repo: &Repo) -> Value {
 }
 
 fn with_destinations(values: &[&str]) -> String {
-    skill(true).replace(
-        "---\n#",
-        &format!("  renma.approved-network-destinations: '{}'\n---\n#", json!(values)),
-    )
+    skill(true).replace("---\n#", &format!("  renma.approved-network-destinations: '{}'\n---\n#", json!(values)))
 }
 
 #[test]
@@ -24,10 +21,7 @@ fn accepting_a_cause_passes_it_and_no_other() {
     let repo = Repo::relaxed(&[]);
     let accepted = diff(repo.path(), &["base..head", "--accept", NETWORK_ID]);
     let report = accepted.json();
-    assert_eq!(
-        (accepted.code, &report["status"], &report["causes"][0]["accepted"]),
-        (0, &json!("pass"), &json!(true))
-    );
+    assert_eq!((accepted.code, &report["status"], &report["causes"][0]["accepted"]), (0, &json!("pass"), &json!(true)));
     assert_eq!(report["securityPolicy"]["outcome"], "fail");
     repo.commit("head", Some("head"), &files([(SKILL, with_destinations(&["example.com"]))]));
     let stale = "0".repeat(32);
@@ -38,12 +32,8 @@ fn accepting_a_cause_passes_it_and_no_other() {
 
 #[test]
 fn id_survives_a_rebase_and_follows_the_relaxation() {
-    let id = |head: String| {
-        first_id(&Repo::with(
-            &files([(SKILL, with_destinations(&["a.com"]))]),
-            &files([(SKILL, head)]),
-        ))
-    };
+    let id =
+        |head: String| first_id(&Repo::with(&files([(SKILL, with_destinations(&["a.com"]))]), &files([(SKILL, head)])));
     let added = with_destinations(&["a.com", "b.org"]);
     assert_eq!(
         id(added.clone()),
@@ -54,9 +44,7 @@ fn id_survives_a_rebase_and_follows_the_relaxation() {
 
 #[test]
 fn id_of_a_syntax_error_takes_the_content() {
-    let id = |head: String| {
-        first_id(&Repo::with(&files([(SKILL, skill(false))]), &files([(SKILL, head)])))
-    };
+    let id = |head: String| first_id(&Repo::with(&files([(SKILL, skill(false))]), &files([(SKILL, head)])));
     let broken = skill(false).replace("Adds up", "Use: on");
     assert_eq!(id(broken.clone()), id(broken.replace('\n', "\r\n")));
     assert_ne!(id(broken.clone()), id(broken + "More."));
@@ -64,30 +52,23 @@ fn id_of_a_syntax_error_takes_the_content() {
 
 #[test]
 fn repair_of_an_invalid_base_can_be_accepted() {
-    let repo =
-        Repo::with(&files([("renma.config.json", "{")]), &files([("renma.config.json", "{}")]));
-    assert_eq!(
-        diff(repo.path(), &["base..head", "--accept", first_id(&repo).as_str().unwrap()]).code,
-        0
-    );
+    let repo = Repo::with(&files([("renma.config.json", "{")]), &files([("renma.config.json", "{}")]));
+    assert_eq!(diff(repo.path(), &["base..head", "--accept", first_id(&repo).as_str().unwrap()]).code, 0);
 }
 
 #[test]
 fn waiver_holds_through_its_last_day() {
-    let waiver = "[[waivers]]\nrule = 'guard.new_asset_grants'\npaths = ['skills']\nreason = 'Trial.'\nexpires = 2030-06-30\n";
+    let waiver =
+        "[[waivers]]\nrule = 'guard.new_asset_grants'\npaths = ['skills']\nreason = 'Trial.'\nexpires = 2030-06-30\n";
     let repo = Repo::with(&files([("policygate.toml", waiver)]), &files([(SKILL, skill(true))]));
-    let status =
-        |today| diff(repo.path(), &["base..head", "--today", today]).json()["status"].clone();
+    let status = |today| diff(repo.path(), &["base..head", "--today", today]).json()["status"].clone();
     assert_eq!([status("2030-06-30"), status("2030-07-01")], ["pass", "warn"]);
 }
 
 #[test]
 fn fingerprint_and_upload_governance() {
     let after = |metadata: &str| {
-        let repo = Repo::with(
-            &files([("a", "")]),
-            &files([("contexts/a.md", format!("---\n{metadata}\n---\n"))]),
-        );
+        let repo = Repo::with(&files([("a", "")]), &files([("contexts/a.md", format!("---\n{metadata}\n---\n"))]));
         diff(repo.path(), &["base..head"]).json()["assets"][0]["after"].clone()
     };
     assert_eq!(
@@ -96,14 +77,8 @@ fn fingerprint_and_upload_governance() {
     );
     for (metadata, state) in [
         ("external_upload_allowed: false\nrequires_human_approval: true", "denied"),
-        (
-            "external_upload_allowed: true\nrequires_human_approval: true",
-            "allowed_approval_required",
-        ),
-        (
-            "external_upload_allowed: true\nrequires_human_approval: false",
-            "allowed_no_approval_required",
-        ),
+        ("external_upload_allowed: true\nrequires_human_approval: true", "allowed_approval_required"),
+        ("external_upload_allowed: true\nrequires_human_approval: false", "allowed_no_approval_required"),
         ("external_upload_allowed: true", "allowed_approval_unspecified"),
         ("requires_human_approval: true", "unspecified"),
     ] {
@@ -129,35 +104,24 @@ fn colour_follows_the_flag_and_the_environment() {
 #[test]
 fn one_run_writes_markdown_and_json() {
     let repo = Repo::relaxed(&[]);
-    let outcome = run(
-        repo.path(),
-        &["diff", "base..head", "--output", "json=report.json", "--output", "markdown=report.md"],
-    );
+    let outcome =
+        run(repo.path(), &["diff", "base..head", "--output", "json=report.json", "--output", "markdown=report.md"]);
     assert_eq!(outcome.code, 1);
     for (format, file) in [("json", "report.json"), ("markdown", "report.md")] {
         let printed = run(repo.path(), &["diff", "base..head", "--format", format]);
-        assert_eq!(
-            (printed.code, printed.stdout),
-            (1, std::fs::read_to_string(repo.path().join(file)).unwrap())
-        );
+        assert_eq!((printed.code, printed.stdout), (1, std::fs::read_to_string(repo.path().join(file)).unwrap()));
     }
 }
 
 #[test]
 fn markdown_gives_the_scope_and_no_fingerprint() {
-    let markdown =
-        |repo: Repo| run(repo.path(), &["diff", "base..head", "--format", "markdown"]).stdout;
+    let markdown = |repo: Repo| run(repo.path(), &["diff", "base..head", "--format", "markdown"]).stdout;
     let unscoped = markdown(Repo::relaxed(&[]));
-    assert!(
-        unscoped.contains("Network: denied → allowed<br>Approved destinations: none declared"),
-        "{unscoped}"
-    );
+    assert!(unscoped.contains("Network: denied → allowed<br>Approved destinations: none declared"), "{unscoped}");
     assert!(!unscoped.contains("sha256") && !unscoped.contains("unrestricted"));
     let scoped = with_destinations(&["example.com"]);
-    let scoped = markdown(Repo::with(
-        &files([(SKILL, scoped.replace("\"true\"", "\"false\""))]),
-        &files([(SKILL, scoped)]),
-    ));
+    let scoped =
+        markdown(Repo::with(&files([(SKILL, scoped.replace("\"true\"", "\"false\""))]), &files([(SKILL, scoped)])));
     assert!(scoped.contains("allowed<br>Approved destination: `example.com`"), "{scoped}");
 }
 
@@ -165,16 +129,12 @@ fn markdown_gives_the_scope_and_no_fingerprint() {
 fn markdown_of_a_clean_change_has_no_sections() {
     let repo = Repo::with(&files([("a", "")]), &files([("a", "a")]));
     let markdown = run(repo.path(), &["diff", "base..head", "--format", "markdown"]).stdout;
-    assert_eq!(
-        markdown,
-        "## policygate: no declared policy is relaxed\n\nCompared `base..head`.\n"
-    );
+    assert_eq!(markdown, "## policygate: no declared policy is relaxed\n\nCompared `base..head`.\n");
 }
 
 #[test]
 fn markdown_is_bounded_and_counts_the_rest() {
-    let hosts: Vec<String> =
-        (0..20).map(|n| format!("{}.example{n}.com", "a.".repeat(100))).collect();
+    let hosts: Vec<String> = (0..20).map(|n| format!("{}.example{n}.com", "a.".repeat(100))).collect();
     let wide = with_destinations(&hosts.iter().map(String::as_str).collect::<Vec<_>>());
     let side = |text: &str| files((0..100).map(|n| (format!("skills/s{n}/SKILL.md"), text)));
     let repo = Repo::with(&side(&skill(false)), &side(&wide));
@@ -182,8 +142,7 @@ fn markdown_is_bounded_and_counts_the_rest() {
     let shown = markdown.lines().skip(4).take_while(|line| line.starts_with('|')).count();
     assert!(markdown.len() <= 60_000 && shown > 0);
     assert!(
-        markdown.contains(&format!("… and {} more", 200 - shown))
-            && markdown.contains("and 12 more"),
+        markdown.contains(&format!("… and {} more", 200 - shown)) && markdown.contains("and 12 more"),
         "{markdown}"
     );
     assert_eq!(diff(repo.path(), &["base..head"]).causes().len(), 200);
@@ -205,12 +164,8 @@ fn own_template() {
 #[test]
 fn secrets_are_masked_and_hosts_are_not() {
     let token = format!("ghp_{}", "a1B2".repeat(9));
-    let values = [
-        "https://deploy:hunter2@one.example.com/a?api_key=hunter2&x=1",
-        &format!("two.example.com/{token}"),
-    ];
-    let repo =
-        Repo::with(&files([(SKILL, skill(true))]), &files([(SKILL, with_destinations(&values))]));
+    let values = ["https://deploy:hunter2@one.example.com/a?api_key=hunter2&x=1", &format!("two.example.com/{token}")];
+    let repo = Repo::with(&files([(SKILL, skill(true))]), &files([(SKILL, with_destinations(&values))]));
     for format in ["text", "markdown", "json"] {
         let report = run(repo.path(), &["diff", "base..head", "--format", format]).stdout;
         assert!(!report.contains("hunter2") && !report.contains(&token), "{report}");
@@ -224,9 +179,7 @@ fn secrets_are_masked_and_hosts_are_not() {
 
 #[test]
 fn sarif_and_code_quality_leave_out_accepted_and_waived_causes() {
-    let waiver =
-        "[[waivers]]\nrule = 'guard.new_asset_grants'\npaths = ['new']\nreason = 'Trial.'\n"
-            .to_owned();
+    let waiver = "[[waivers]]\nrule = 'guard.new_asset_grants'\npaths = ['new']\nreason = 'Trial.'\n".to_owned();
     let spaced = "team/a b/SKILL.md";
     let base = files([
         ("team/policygate.toml", waiver),
@@ -243,27 +196,16 @@ fn sarif_and_code_quality_leave_out_accepted_and_waived_causes() {
         ]),
     );
     let [sarif, quality] = ["sarif", "codequality"].map(|format| {
-        run(
-            repo.path(),
-            &["-C", "team", "diff", "base..head", "--format", format, "--accept", NETWORK_ID],
-        )
+        run(repo.path(), &["-C", "team", "diff", "base..head", "--format", format, "--accept", NETWORK_ID])
     });
     assert_eq!((sarif.code, quality.code), (1, 1));
     let results = sarif.json()["runs"][0]["results"].as_array().unwrap().clone();
-    let places: Vec<&Value> = results
-        .iter()
-        .map(|result| &result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"])
-        .collect();
+    let places: Vec<&Value> =
+        results.iter().map(|result| &result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]).collect();
     assert_eq!(places, ["team/a%20b/SKILL.md"; 2]);
     assert!(results[1]["message"]["text"].as_str().unwrap().contains("\\[a\\](b)"));
     assert_eq!(
-        quality
-            .json()
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|issue| &issue["location"]["path"])
-            .collect::<Vec<_>>(),
+        quality.json().as_array().unwrap().iter().map(|issue| &issue["location"]["path"]).collect::<Vec<_>>(),
         [spaced; 2]
     );
 }

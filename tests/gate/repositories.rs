@@ -55,14 +55,7 @@ fn linked_worktree_and_alternates() {
 fn checkout_of_another_user() {
     let repo = checked_out();
     repo.write(SKILL, &skill(true));
-    if !std::process::Command::new("chown")
-        .args(["-R", "12345"])
-        .arg(repo.path())
-        .output()
-        .unwrap()
-        .status
-        .success()
-    {
+    if !std::process::Command::new("chown").args(["-R", "12345"]).arg(repo.path()).output().unwrap().status.success() {
         return eprintln!("skipped: only root can give a checkout away");
     }
     diff(repo.path(), &["base..head"]).assert_network_relaxed_at(SKILL);
@@ -72,8 +65,7 @@ fn checkout_of_another_user() {
 #[test]
 fn replace_refs_change_nothing() {
     let repo = Repo::relaxed(&[]);
-    let [strict, relaxed] =
-        ["base", "head"].map(|branch| repo.git(&["rev-parse", &format!("{branch}:{SKILL}")]));
+    let [strict, relaxed] = ["base", "head"].map(|branch| repo.git(&["rev-parse", &format!("{branch}:{SKILL}")]));
     repo.git(&["replace", &relaxed, &strict]);
     repo.git(&["config", "core.useReplaceRefs", "true"]);
     diff(repo.path(), &["base..head"]).assert_network_relaxed_at(SKILL);
@@ -85,9 +77,7 @@ fn nothing_that_the_repository_configures_is_run() {
     let (program, marker) = (repo.path().join(".git/program"), repo.path().join(".git/ran"));
     repo.write(".git/program", &format!("#!/bin/sh\ntouch '{}'\ncat\n", marker.display()));
     std::fs::set_permissions(&program, PermissionsExt::from_mode(0o755)).unwrap();
-    for key in
-        ["filter.x.clean", "filter.x.process", "diff.x.textconv", "core.fsmonitor", "core.pager"]
-    {
+    for key in ["filter.x.clean", "filter.x.process", "diff.x.textconv", "core.fsmonitor", "core.pager"] {
         repo.git(&["config", key, program.to_str().unwrap()]);
     }
     repo.write(".gitattributes", "* filter=x diff=x\n");
@@ -116,18 +106,14 @@ fn hooks_can_name_another_index() {
     let repo = checked_out();
     repo.git(&["read-tree", "--index-output=.git/next-index", "head"]);
     let mut hook = command(repo.path(), &["diff", "--staged", "--format", "json"]);
-    finish(hook.env("GIT_INDEX_FILE", ".git/next-index").env("GIT_DIR", ".git"))
-        .assert_network_relaxed_at(SKILL);
+    finish(hook.env("GIT_INDEX_FILE", ".git/next-index").env("GIT_DIR", ".git")).assert_network_relaxed_at(SKILL);
 }
 
 #[test]
 fn untracked_files_count_unless_ignored() {
     let repo = checked_out();
     repo.write("new/deep/SKILL.md", &skill(true));
-    assert_eq!(
-        diff(repo.path(), &["HEAD"]).causes(),
-        ["warn new_asset_grants new/deep/SKILL.md:5"]
-    );
+    assert_eq!(diff(repo.path(), &["HEAD"]).causes(), ["warn new_asset_grants new/deep/SKILL.md:5"]);
     assert_eq!(diff(&repo.path().join("skills"), &["HEAD"]).causes().len(), 1);
     repo.write(".gitignore", "new\n");
     diff(repo.path(), &["HEAD"]).assert_passes();
@@ -170,13 +156,7 @@ fn no_range_starts_at_the_fork_with_the_default_branch() {
 fn ranges_read_as_git_reads_them() {
     let repo = checked_out();
     repo.git(&["tag", "--annotate", "--message=v1", "v1", "head"]);
-    for range in [
-        &["..head"][..],
-        &["...head"],
-        &["base", "head"],
-        &["v1~1..v1"],
-        &["base^{tree}..head^{tree}"],
-    ] {
+    for range in [&["..head"][..], &["...head"], &["base", "head"], &["v1~1..v1"], &["base^{tree}..head^{tree}"]] {
         diff(repo.path(), range).assert_network_relaxed_at(SKILL);
     }
     diff(repo.path(), &["head.."]).assert_passes();
@@ -189,10 +169,7 @@ fn diverged_range_suggests_three_dots() {
     repo.commit("base", Some("base"), &files([("a", "")]));
     for format in ["text", "markdown", "json"] {
         assert_eq!(
-            run(repo.path(), &["diff", "base..head", "--format", format])
-                .stdout
-                .matches("`base...head`")
-                .count(),
+            run(repo.path(), &["diff", "base..head", "--format", format]).stdout.matches("`base...head`").count(),
             1
         );
     }
@@ -206,24 +183,16 @@ fn subdirectory_as_the_root() {
         &files([(inside, skill(true)), (outside, skill(true))]),
     );
     diff(repo.path(), &["-C", "team", "base..head"]).assert_network_relaxed_at(SKILL);
-    diff(repo.path(), &["-C", "taem", "base..head"])
-        .assert_refused(&["neither revision has the folder taem"]);
+    diff(repo.path(), &["-C", "taem", "base..head"]).assert_refused(&["neither revision has the folder taem"]);
     repo.git(&["reset", "--quiet", "--hard"]);
     assert_eq!(diff(&repo.path().join("team"), &["base..head"]).causes().len(), 2);
 }
 
 #[test]
 fn nearest_config_marks_the_root() {
-    let mut base = files([
-        ("team/renma.config.json", "{}".to_owned()),
-        ("common/ledger/SKILL.md", skill(false)),
-    ]);
-    base.insert(
-        "team/skills/ledger".into(),
-        Some(Content::Link { symlink: "../../common/ledger".into() }),
-    );
+    let mut base = files([("team/renma.config.json", "{}".to_owned()), ("common/ledger/SKILL.md", skill(false))]);
+    base.insert("team/skills/ledger".into(), Some(Content::Link { symlink: "../../common/ledger".into() }));
     let repo = Repo::with(&base, &files([("common/ledger/SKILL.md", skill(true))]));
     git(repo.path(), &["reset", "--quiet", "--hard"]);
-    diff(&repo.path().join("team/skills"), &["base..head"])
-        .assert_network_relaxed_at("../common/ledger/SKILL.md");
+    diff(&repo.path().join("team/skills"), &["base..head"]).assert_network_relaxed_at("../common/ledger/SKILL.md");
 }

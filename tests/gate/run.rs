@@ -23,8 +23,7 @@ pub fn command(folder: &Path, arguments: &[&str]) -> Command {
 
 pub fn finish(command: &mut Command) -> Outcome {
     let output = command.output().unwrap();
-    let [stdout, stderr] =
-        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Outcome { code: output.status.code().unwrap(), stdout, stderr }
 }
 
@@ -46,16 +45,11 @@ impl Outcome {
     /// Each warning or failing cause as `level rule path:line`, without the rule's prefix.
     pub fn causes(&self) -> Vec<String> {
         let report = self.json();
-        let causes =
-            report["causes"].as_array().unwrap().iter().filter(|cause| cause["level"] != "note");
+        let causes = report["causes"].as_array().unwrap().iter().filter(|cause| cause["level"] != "note");
         let describe = |cause: &Value| {
-            let [level, rule, path] = [&cause["level"], &cause["rule"], &cause["location"]["path"]]
-                .map(|text| text.as_str().unwrap());
-            format!(
-                "{level} {} {path}:{}",
-                rule.rsplit('.').next().unwrap(),
-                cause["location"]["line"]
-            )
+            let [level, rule, path] =
+                [&cause["level"], &cause["rule"], &cause["location"]["path"]].map(|text| text.as_str().unwrap());
+            format!("{level} {} {path}:{}", rule.rsplit('.').next().unwrap(), cause["location"]["line"])
         };
         causes.map(describe).collect()
     }
@@ -73,9 +67,7 @@ impl Outcome {
     #[track_caller]
     pub fn assert_refused(&self, words: &[&str]) {
         assert_eq!((self.code, self.stdout.as_str()), (2, ""), "{}", self.stderr);
-        words.iter().for_each(|word| {
-            assert!(self.stderr.contains(word), "no {word:?} in: {}", self.stderr)
-        });
+        words.iter().for_each(|word| assert!(self.stderr.contains(word), "no {word:?} in: {}", self.stderr));
     }
 }
 

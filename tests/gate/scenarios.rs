@@ -43,22 +43,16 @@ fn guard() {
 
 fn play(suite: &str) {
     let mut scenarios = Vec::new();
-    for file in
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(suite).read_dir().unwrap()
-    {
+    for file in Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(suite).read_dir().unwrap() {
         let text = std::fs::read_to_string(file.unwrap().path()).unwrap();
-        scenarios.extend(
-            serde_yaml::Deserializer::from_str(&text)
-                .map(|document| Scenario::deserialize(document).unwrap()),
-        );
+        scenarios
+            .extend(serde_yaml::Deserializer::from_str(&text).map(|document| Scenario::deserialize(document).unwrap()));
     }
     assert!(!scenarios.is_empty());
     let faults: Vec<String> = scenarios
         .par_iter()
         .flat_map_iter(|scenario| {
-            faults(scenario)
-                .into_iter()
-                .map(|fault| format!("{} ({}): {fault}", scenario.name, scenario.about))
+            faults(scenario).into_iter().map(|fault| format!("{} ({}): {fault}", scenario.name, scenario.about))
         })
         .collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
@@ -85,19 +79,13 @@ fn faults(scenario: &Scenario) -> Vec<String> {
                 outcome.code == i32::from(outcome.json()["status"] == "fail"),
                 "the exit status disagrees with the report",
             ),
+            (diff(repo.path(), &[range, "--read-all"]).stdout == outcome.stdout, "--read-all gives another report"),
             (
-                diff(repo.path(), &[range, "--read-all"]).stdout == outcome.stdout,
-                "--read-all gives another report",
-            ),
-            (
-                diff(repo.path(), &["head..head", "--read-all"]).json()["causes"]
-                    == serde_json::json!([]),
+                diff(repo.path(), &["head..head", "--read-all"]).json()["causes"] == serde_json::json!([]),
                 "head has causes against itself",
             ),
         ];
-        faults.extend(
-            checks.into_iter().filter(|(holds, _)| !holds).map(|(_, fault)| fault.to_owned()),
-        );
+        faults.extend(checks.into_iter().filter(|(holds, _)| !holds).map(|(_, fault)| fault.to_owned()));
     }
     faults
 }
@@ -114,9 +102,7 @@ fn mismatch(member: &str, want: &Value, outcome: &Outcome) -> Option<Value> {
         "status" => (outcome.json()["status"].clone(), &|got| wanted().any(|status| status == got)),
         "causes" => (outcome.causes().into(), &|got| got == want),
         "failing_causes" => {
-            (causes().iter().filter(|cause| cause["level"] == "fail").count().into(), &|got| {
-                got == want
-            })
+            (causes().iter().filter(|cause| cause["level"] == "fail").count().into(), &|got| got == want)
         }
         "points_at" => {
             let paths = causes()
@@ -126,10 +112,7 @@ fn mismatch(member: &str, want: &Value, outcome: &Outcome) -> Option<Value> {
             (paths.collect(), &|got| got.as_array().unwrap().contains(want))
         }
         "reaches" => {
-            let assets = causes()
-                .first()
-                .and_then(|cause| cause["affected"].as_array().cloned())
-                .unwrap_or_default();
+            let assets = causes().first().and_then(|cause| cause["affected"].as_array().cloned()).unwrap_or_default();
             (assets.iter().map(|asset| asset["path"].clone()).collect(), &|got| got == want)
         }
         _ => {

@@ -68,8 +68,7 @@ impl Level {
 }
 
 impl Switch {
-    pub const ALL: [Self; 4] =
-        [Self::Security, Self::Boundary, Self::ExecutableSurface, Self::Guard];
+    pub const ALL: [Self; 4] = [Self::Security, Self::Boundary, Self::ExecutableSurface, Self::Guard];
 
     pub fn key(self) -> &'static str {
         match self {

@@ -36,13 +36,11 @@ struct Judge<'a> {
 
 /// On any error the report is left as it was.
 pub(super) fn apply(github: &GitHub, event: &Event, report: &mut Report) -> Result<()> {
-    let open: BTreeSet<CauseId> =
-        report.causes.iter().filter(|cause| cause.is_open()).map(|cause| cause.id).collect();
+    let open: BTreeSet<CauseId> = report.causes.iter().filter(|cause| cause.is_open()).map(|cause| cause.id).collect();
     let mut decisions = Decisions::default();
     let (pusher, allows_self) = (event.pusher.as_ref(), report.allows_self_acceptance);
     let decide = |pull: &Pull| {
-        Judge { github, pull, pusher, allows_self, can_write: BTreeMap::new(), involved: None }
-            .decide(&open)
+        Judge { github, pull, pusher, allows_self, can_write: BTreeMap::new(), involved: None }.decide(&open)
     };
     for pull in &pulls(github, &event.subject)? {
         let Decisions { accepted, refused } = decide(pull)?;
@@ -64,16 +62,10 @@ pub(super) fn apply(github: &GitHub, event: &Event, report: &mut Report) -> Resu
     }
     report.accept(&decisions.accepted);
     let still_open = |id: &CauseId| !decisions.accepted.contains_key(id);
-    let refused = decisions
-        .refused
-        .iter()
-        .rev()
-        .filter(|(_, _, ids)| ids.is_empty() || ids.iter().any(still_open));
+    let refused = decisions.refused.iter().rev().filter(|(_, _, ids)| ids.is_empty() || ids.iter().any(still_open));
     let mut notes: Vec<Phrase> = refused
         .map(|(login, reason, _)| {
-            Phrase::new("The acceptance by ")
-                .quote(login)
-                .words(format!(" does not count: {reason}."))
+            Phrase::new("The acceptance by ").quote(login).words(format!(" does not count: {reason}."))
         })
         .collect();
     notes.dedup();
@@ -92,14 +84,8 @@ fn pulls(github: &GitHub, subject: &Subject) -> Result<Vec<Pull>> {
         }
         Subject::Push(push) => push,
     };
-    let pushed: BTreeSet<&String> = push
-        .commits
-        .iter()
-        .rev()
-        .take(MAX_LANDED_COMMITS)
-        .map(|commit| &commit.id)
-        .chain([&push.after])
-        .collect();
+    let pushed: BTreeSet<&String> =
+        push.commits.iter().rev().take(MAX_LANDED_COMMITS).map(|commit| &commit.id).chain([&push.after]).collect();
     let landed_here = |pull: &Pull| {
         pull.merged_at.is_some()
             && Some(&*pull.base.branch) == push.branch()
@@ -107,13 +93,7 @@ fn pulls(github: &GitHub, subject: &Subject) -> Result<Vec<Pull>> {
     };
     let mut pulls = BTreeMap::new();
     for sha in &pushed {
-        pulls.extend(
-            github
-                .pulls_of_commit(sha)?
-                .into_iter()
-                .filter(landed_here)
-                .map(|pull| (pull.number, pull)),
-        );
+        pulls.extend(github.pulls_of_commit(sha)?.into_iter().filter(landed_here).map(|pull| (pull.number, pull)));
     }
     Ok(pulls.into_values().collect())
 }
@@ -124,8 +104,7 @@ impl Judge<'_> {
         let mut commands = self.commands()?;
         for _ in 0..MAX_READINGS {
             let decisions = self.weigh(&commands, open)?;
-            if commands.is_empty() || std::mem::replace(&mut commands, self.commands()?) == commands
-            {
+            if commands.is_empty() || std::mem::replace(&mut commands, self.commands()?) == commands {
                 return Ok(decisions);
             }
         }
@@ -140,14 +119,9 @@ impl Judge<'_> {
 
     fn weigh(&mut self, commands: &[Comment], open: &BTreeSet<CauseId>) -> Result<Decisions> {
         let mut decisions = Decisions::default();
-        for (comment, user) in
-            commands.iter().filter_map(|comment| Some((comment, comment.user.as_ref()?)))
-        {
-            let ids: Option<Vec<CauseId>> = arguments(&comment.body)
-                .into_iter()
-                .flatten()
-                .map(|word| word.parse().ok())
-                .collect();
+        for (comment, user) in commands.iter().filter_map(|comment| Some((comment, comment.user.as_ref()?))) {
+            let ids: Option<Vec<CauseId>> =
+                arguments(&comment.body).into_iter().flatten().map(|word| word.parse().ok()).collect();
             let Some(mut ids) = ids.filter(|ids| !ids.is_empty()) else {
                 decisions.refused.push((
                     user.login.clone(),
@@ -169,9 +143,7 @@ impl Judge<'_> {
             }
             match self.objection(comment, &user.login)? {
                 Some(reason) => decisions.refused.push((user.login.clone(), reason, ids)),
-                None => {
-                    decisions.accepted.extend(ids.into_iter().map(|id| (id, user.login.clone())))
-                }
+                None => decisions.accepted.extend(ids.into_iter().map(|id| (id, user.login.clone()))),
             }
         }
         Ok(decisions)
@@ -196,8 +168,7 @@ impl Judge<'_> {
     }
 
     fn can_write(&mut self, login: &str) -> Result<bool> {
-        let known =
-            self.can_write.get(login).copied().map_or_else(|| self.github.can_write(login), Ok)?;
+        let known = self.can_write.get(login).copied().map_or_else(|| self.github.can_write(login), Ok)?;
         self.can_write.insert(login.to_owned(), known);
         Ok(known)
     }
@@ -208,10 +179,8 @@ impl Judge<'_> {
                 runner::say("policygate: the head branch's activity is not visible, so its commits say who pushed");
                 Vec::new()
             });
-            let known =
-                self.pull.user.iter().map(|author| &author.login).chain(self.pusher).cloned();
-            self.involved =
-                Some(known.chain(pushers).chain(self.github.committers(self.pull)?).collect());
+            let known = self.pull.user.iter().map(|author| &author.login).chain(self.pusher).cloned();
+            self.involved = Some(known.chain(pushers).chain(self.github.committers(self.pull)?).collect());
         }
         Ok(self.involved.as_deref().unwrap_or_default())
     }

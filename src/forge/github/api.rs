@@ -39,11 +39,7 @@ impl GitHub {
         Ok(Self {
             api: Api::new(&base, token.context("GITHUB_TOKEN is not set")?, timeout)?,
             repo: format!("repos/{}", required("GITHUB_REPOSITORY")?),
-            graphql: if base.trim_end_matches('/').ends_with("/api/v3") {
-                "../graphql"
-            } else {
-                "graphql"
-            },
+            graphql: if base.trim_end_matches('/').ends_with("/api/v3") { "../graphql" } else { "graphql" },
         })
     }
 
@@ -67,11 +63,7 @@ impl GitHub {
     }
 
     pub(super) fn can_write(&self, login: &str) -> Result<bool> {
-        match self.api.get::<Value>(&format!(
-            "{}/collaborators/{}/permission",
-            self.repo,
-            percent_encoded(login)
-        )) {
+        match self.api.get::<Value>(&format!("{}/collaborators/{}/permission", self.repo, percent_encoded(login))) {
             Ok(reply) => Ok(reply["permission"] == "admin" || reply["permission"] == "write"),
             Err(error) if Failure::refusal(&error) == Some(404) => Ok(false),
             Err(error) => Err(error),
@@ -80,12 +72,10 @@ impl GitHub {
 
     /// The people with write access; only the first few if there are many, and none if the list is hidden.
     pub(super) fn writers(&self) -> Result<Vec<String>> {
-        let is_writer =
-            |user: &&Value| user["permissions"]["push"] != false && user["type"] != "Bot";
-        let users =
-            self.api.list_until(&format!("{}/collaborators?permission=push", self.repo), |users| {
-                users.iter().filter(is_writer).count() > 1
-            });
+        let is_writer = |user: &&Value| user["permissions"]["push"] != false && user["type"] != "Bot";
+        let users = self.api.list_until(&format!("{}/collaborators?permission=push", self.repo), |users| {
+            users.iter().filter(is_writer).count() > 1
+        });
         Ok(unless_hidden(users)?
             .iter()
             .flatten()
@@ -96,8 +86,7 @@ impl GitHub {
 
     /// The accounts that its commits name as author or committer.
     pub(super) fn committers(&self, pull: &Pull) -> Result<Vec<String>> {
-        let commits: Vec<Value> =
-            self.api.list(&format!("{}/pulls/{}/commits", self.repo, pull.number))?;
+        let commits: Vec<Value> = self.api.list(&format!("{}/pulls/{}/commits", self.repo, pull.number))?;
         Ok(logins(commits.iter().flat_map(|commit| [&commit["author"], &commit["committer"]])))
     }
 
@@ -110,36 +99,27 @@ impl GitHub {
             percent_encoded(&format!("refs/heads/{}", pull.head.branch))
         );
         let is_start = |activity: &Value| activity["activity_type"] == "branch_creation";
-        let listed = self.api.list_until(&path, |seen: &[Value]| {
-            seen.len() >= MAX_ACTIVITIES || seen.iter().any(is_start)
-        });
+        let listed =
+            self.api.list_until(&path, |seen: &[Value]| seen.len() >= MAX_ACTIVITIES || seen.iter().any(is_start));
         let Some(newest_first) = unless_hidden(listed)? else { return Ok(None) };
         let since_start = newest_first.split_inclusive(is_start).next().unwrap_or_default();
-        let pushes =
-            since_start.iter().filter(|activity| activity["activity_type"] != "branch_deletion");
+        let pushes = since_start.iter().filter(|activity| activity["activity_type"] != "branch_deletion");
         Ok(Some(logins(pushes.map(|activity| &activity["actor"]))))
     }
 
     pub(super) fn set_status(&self, sha: &str, name: &str, outcome: &Result<Report>) -> Result<()> {
         let (state, description) = match outcome {
-            Ok(report) => (
-                if report.holds_the_merge() { "failure" } else { "success" },
-                render::title(report),
-            ),
+            Ok(report) => (if report.holds_the_merge() { "failure" } else { "success" }, render::title(report)),
             Err(_) => ("error", "the change cannot be checked".to_owned()),
         };
-        let mut status = json!({"state": state, "context": name, "description": description.trim_start_matches("policygate: ")});
+        let mut status =
+            json!({"state": state, "context": name, "description": description.trim_start_matches("policygate: ")});
         if let Some((server, run)) = variable("GITHUB_SERVER_URL").zip(variable("GITHUB_RUN_ID")) {
             status["target_url"] =
-                format!("{server}/{}/actions/runs/{run}", self.repo.trim_start_matches("repos/"))
-                    .into();
+                format!("{server}/{}/actions/runs/{run}", self.repo.trim_start_matches("repos/")).into();
         }
         self.api
-            .send::<Value>(
-                Method::POST,
-                &format!("{}/statuses/{}", self.repo, percent_encoded(sha)),
-                Some(&status),
-            )
+            .send::<Value>(Method::POST, &format!("{}/statuses/{}", self.repo, percent_encoded(sha)), Some(&status))
             .map(drop)
     }
 
@@ -151,10 +131,9 @@ impl GitHub {
             Ok(reply) if reply["errors"][0]["type"] == "RATE_LIMITED" => {
                 anyhow::bail!("the GraphQL API is rate-limited")
             }
-            reply => Ok(reply.unwrap_or_default()["data"]["viewer"]["login"]
-                .as_str()
-                .unwrap_or(ACTIONS_BOT)
-                .to_owned()),
+            reply => {
+                Ok(reply.unwrap_or_default()["data"]["viewer"]["login"].as_str().unwrap_or(ACTIONS_BOT).to_owned())
+            }
         }
     }
 }

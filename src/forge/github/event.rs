@@ -58,23 +58,17 @@ impl Payload {
     pub(super) fn read() -> Result<Self> {
         let (name, file) = (required("GITHUB_EVENT_NAME")?, required("GITHUB_EVENT_PATH")?);
         let unreadable = || format!("cannot read the {name} event in {file}");
-        let body = serde_json::from_slice(&std::fs::read(&file).with_context(unreadable)?)
-            .with_context(unreadable)?;
+        let body = serde_json::from_slice(&std::fs::read(&file).with_context(unreadable)?).with_context(unreadable)?;
         Ok(Self { name, body })
     }
 
     /// The number of the pull request that was commented on.
     pub(super) fn commented_pull(&self) -> Option<u64> {
-        self.body["issue"]["number"]
-            .as_u64()
-            .filter(|_| !self.body["issue"]["pull_request"].is_null())
+        self.body["issue"]["number"].as_u64().filter(|_| !self.body["issue"]["pull_request"].is_null())
     }
 
     /// `None` for a deleted branch, a closed pull request, and a comment on an issue.
-    pub(super) fn event<'a>(
-        &self,
-        github: impl Fn() -> Result<&'a GitHub>,
-    ) -> Result<Option<Event>> {
+    pub(super) fn event<'a>(&self, github: impl Fn() -> Result<&'a GitHub>) -> Result<Option<Event>> {
         let Self { name, body } = self;
         let unexpected = || format!("the {name} event is not as GitHub documents it");
         let if_open = |pull: Pull| pull.is_open().then_some(Subject::Pull(pull));
@@ -82,14 +76,12 @@ impl Payload {
             "pull_request" | "pull_request_target" => {
                 if_open(Pull::deserialize(&body["pull_request"]).with_context(unexpected)?)
             }
-            "issue_comment" => self
-                .commented_pull()
-                .map(|number| github()?.pull(number))
-                .transpose()?
-                .and_then(if_open),
-            "merge_group" => Some(Subject::Queue(
-                MergeGroup::deserialize(&body["merge_group"]).with_context(unexpected)?,
-            )),
+            "issue_comment" => {
+                self.commented_pull().map(|number| github()?.pull(number)).transpose()?.and_then(if_open)
+            }
+            "merge_group" => {
+                Some(Subject::Queue(MergeGroup::deserialize(&body["merge_group"]).with_context(unexpected)?))
+            }
             "push" => Some(Push::deserialize(body).with_context(unexpected)?)
                 .filter(|push| !is_zero(&push.after))
                 .map(Subject::Push),
@@ -112,10 +104,9 @@ impl Event {
     pub(super) fn merge_candidate(&self) -> Option<(&str, &str)> {
         match &self.subject {
             Subject::Pull(pull) => Some((&pull.head.sha, &pull.base.branch)),
-            Subject::Queue(group) => Some((
-                &group.head_sha,
-                group.base_ref.strip_prefix("refs/heads/").unwrap_or(&group.base_ref),
-            )),
+            Subject::Queue(group) => {
+                Some((&group.head_sha, group.base_ref.strip_prefix("refs/heads/").unwrap_or(&group.base_ref)))
+            }
             Subject::Push(_) => None,
         }
     }

@@ -38,13 +38,8 @@ pub(super) fn run(mut job: Job<'_>) -> Result<Option<Report>> {
         (Err(error), Some(number)) => {
             let outcome = Err(error);
             let head = remote.current(&format!("refs/pull/{number}/head"));
-            let reset = head.and_then(|head| {
-                github()?.set_status(
-                    &head.to_string(),
-                    &status_name(job.root(), "", None),
-                    &outcome,
-                )
-            });
+            let reset = head
+                .and_then(|head| github()?.set_status(&head.to_string(), &status_name(job.root(), "", None), &outcome));
             runner::warn_of(reset.context("cannot set the commit status"));
             runner::report(&outcome, &comment::page(&job, &outcome, true, runner::warn_of));
             return outcome.map(Some);
@@ -66,16 +61,12 @@ pub(super) fn run(mut job: Job<'_>) -> Result<Option<Report>> {
     if let Some((sha, branch)) = event.merge_candidate() {
         let name = status_name(job.root(), branch, event.default_branch.as_deref());
         runner::warn_of(
-            github()
-                .and_then(|github| github.set_status(sha, &name, &outcome))
-                .context("cannot set the commit status"),
+            github().and_then(|github| github.set_status(sha, &name, &outcome)).context("cannot set the commit status"),
         );
     }
-    let page =
-        comment::page(&job, &outcome, !matches!(event.subject, Subject::Push(_)), runner::warn_of);
+    let page = comment::page(&job, &outcome, !matches!(event.subject, Subject::Push(_)), runner::warn_of);
     if let Some(pull) = pull.filter(|_| job.comments) {
-        let published = github()
-            .and_then(|github| comment::publish(&OnPull { github, pull }, &job, &outcome, &page));
+        let published = github().and_then(|github| comment::publish(&OnPull { github, pull }, &job, &outcome, &page));
         runner::warn_of(published.context("cannot comment; the report is in the job summary"));
     }
     runner::report(&outcome, &page);
@@ -86,10 +77,7 @@ pub(super) fn run(mut job: Job<'_>) -> Result<Option<Report>> {
 /// the same commit, into a branch where it is harmless, would turn the first one green.
 fn status_name(root: &str, branch: &str, default_branch: Option<&str>) -> String {
     let root = if root.is_empty() { String::new() } else { format!(" {root}/") };
-    let branch = if default_branch.is_none_or(|default| default == branch) {
-        String::new()
-    } else {
-        format!(" ({branch})")
-    };
+    let branch =
+        if default_branch.is_none_or(|default| default == branch) { String::new() } else { format!(" ({branch})") };
     format!("policygate{root}{branch}")
 }

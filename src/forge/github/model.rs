@@ -63,7 +63,6 @@ impl Comment {
 
     /// An app, such as a coding agent, can post under a person's name.
     pub(super) fn is_by_a_person(&self) -> bool {
-        self.performed_via_github_app.is_none()
-            && self.user.as_ref().is_some_and(|user| user.kind == "User")
+        self.performed_via_github_app.is_none() && self.user.as_ref().is_some_and(|user| user.kind == "User")
     }
 }

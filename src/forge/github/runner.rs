@@ -34,11 +34,7 @@ pub(super) fn report(outcome: &Result<Report>, page: &str) {
         }
     };
     warn_of(append("GITHUB_STEP_SUMMARY", page).context("cannot write the job summary"));
-    warn_of(
-        outputs
-            .and_then(|outputs| append("GITHUB_OUTPUT", &outputs))
-            .context("cannot write the step's outputs"),
-    );
+    warn_of(outputs.and_then(|outputs| append("GITHUB_OUTPUT", &outputs)).context("cannot write the step's outputs"));
 }
 
 /// Reports go out as paths, since repository text in a value could end it and start another.
@@ -48,9 +44,7 @@ fn outputs(report: &Report, page: &str) -> Result<String> {
         Status::Warn => "warn",
         Status::Fail => "fail",
     };
-    let open = |level| {
-        report.causes.iter().filter(|cause| cause.is_open() && cause.level == level).count()
-    };
+    let open = |level| report.causes.iter().filter(|cause| cause.is_open() && cause.level == level).count();
     let accepted = report.causes.iter().filter(|cause| cause.accepted).count();
     let mut outputs = format!(
         "status={status}\nfailing={}\nwarnings={}\naccepted={accepted}\n",
@@ -64,10 +58,7 @@ fn outputs(report: &Report, page: &str) -> Result<String> {
     write_json(&files[1], report)?;
     write_json(&files[2], &sarif::log(report))?;
     outputs.extend(
-        ["markdown", "json", "sarif"]
-            .iter()
-            .zip(files)
-            .map(|(name, file)| format!("{name}={}\n", file.display())),
+        ["markdown", "json", "sarif"].iter().zip(files).map(|(name, file)| format!("{name}={}\n", file.display())),
     );
     Ok(outputs)
 }

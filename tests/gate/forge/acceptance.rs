@@ -30,15 +30,7 @@ fn assert_refused(project: &Project, event: &Event, reason: &str) {
 #[test]
 fn only_the_unquoted_first_line_counts() {
     let (project, line) = failing(Project::relaxed());
-    for body in [
-        "> LINE",
-        "    LINE",
-        "```\nLINE\n```",
-        "Do not run\nLINE",
-        "\nLINE",
-        "`LINE`",
-        "<!-- LINE -->",
-    ] {
+    for body in ["> LINE", "    LINE", "```\nLINE\n```", "Do not run\nLINE", "\nLINE", "`LINE`", "<!-- LINE -->"] {
         project.say("maintainer", &body.replace("LINE", &line));
     }
     assert_refused(
@@ -46,14 +38,8 @@ fn only_the_unquoted_first_line_counts() {
         &project.say("maintainer", &format!("{line} is what I will not do")),
         "command and cause ids alone",
     );
-    assert_refused(
-        &project,
-        &project.say("maintainer", &line[..line.len() - 1]),
-        "needs acceptance",
-    );
-    project
-        .ci(&project.say("maintainer", &format!("{line} \r\n\r\nNeeded for the rate lookup.")))
-        .assert_exit(0);
+    assert_refused(&project, &project.say("maintainer", &line[..line.len() - 1]), "needs acceptance");
+    project.ci(&project.say("maintainer", &format!("{line} \r\n\r\nNeeded for the rate lookup."))).assert_exit(0);
     assert!(!project.own_comments()[0].contains("does not count"));
 }
 
@@ -109,20 +95,12 @@ fn only_writer_may_accept_their_own() {
 #[test]
 fn self_acceptance_is_the_bases_to_allow() {
     let allowed = ("policygate.toml", "[acceptance]\nallow_self = true\n".to_owned());
-    let (project, line) = failing(Project::new(
-        &files([(SKILL, skill(false)), allowed.clone()]),
-        &files([(SKILL, skill(true))]),
-    ));
+    let (project, line) =
+        failing(Project::new(&files([(SKILL, skill(false)), allowed.clone()]), &files([(SKILL, skill(true))])));
     project.ci(&project.say("author", &line)).assert_exit(0);
-    let (project, line) = failing(Project::new(
-        &files([(SKILL, skill(false))]),
-        &files([(SKILL, skill(true)), allowed]),
-    ));
-    assert_refused(
-        &project,
-        &project.say("author", &line),
-        "Authors may now accept their own changes",
-    );
+    let (project, line) =
+        failing(Project::new(&files([(SKILL, skill(false))]), &files([(SKILL, skill(true)), allowed])));
+    assert_refused(&project, &project.say("author", &line), "Authors may now accept their own changes");
 }
 
 #[test]
@@ -160,11 +138,7 @@ fn it_binds_to_its_pull_request() {
 fn it_holds_in_the_queue_and_on_the_push_that_lands_it() {
     let project = accepted();
     let before = project.sha("main");
-    project.origin.commit(
-        "squashed",
-        Some("main"),
-        &files([(SKILL, skill(true)), ("a", String::new())]),
-    );
+    project.origin.commit("squashed", Some("main"), &files([(SKILL, skill(true)), ("a", String::new())]));
     let after = project.sha("squashed");
     let queue = |number: u64| {
         let head_ref = format!("refs/heads/gh-readonly-queue/main/pr-{number}-{before}");
@@ -185,9 +159,7 @@ fn it_holds_in_the_queue_and_on_the_push_that_lands_it() {
         json!({"ref": "refs/heads/main", "before": before, "after": after, "forced": false, "commits": [{"id": after}]}),
     );
     project.ci(&push).assert_exit(1);
-    for (member, value) in
-        [("state", "closed"), ("merged_at", CREATED), ("merge_commit_sha", &after)]
-    {
+    for (member, value) in [("state", "closed"), ("merged_at", CREATED), ("merge_commit_sha", &after)] {
         project.forge.state().routes.pulls.get_mut(&1).unwrap()[member] = value.into();
     }
     assert!(project.ci(&push).assert_exit(0).stdout.contains("Accepted by `maintainer`"));

@@ -45,10 +45,7 @@ impl Action {
             ("github.action_repository", "tools/policygate"),
             ("github.token", TOKEN),
         ];
-        Self {
-            context: context.map(|(name, value)| (name.to_owned(), value.to_owned())).into(),
-            ..Self::default()
-        }
+        Self { context: context.map(|(name, value)| (name.to_owned(), value.to_owned())).into(), ..Self::default() }
     }
 
     fn value(&self, template: &Value) -> String {
@@ -59,17 +56,13 @@ impl Action {
 
     fn holds(&self, condition: &str) -> bool {
         let mut tests = condition.split(" && ").map(|test| test.split_once(" != ").unwrap());
-        tests.all(|(name, other)| {
-            self.context.get(name).map_or("", String::as_str) != other.trim_matches('\'')
-        })
+        tests.all(|(name, other)| self.context.get(name).map_or("", String::as_str) != other.trim_matches('\''))
     }
 
     /// Gives the outcome of the last shell step, and leaves the Action's outputs in the context.
     fn run(&mut self, runner: &Runner) -> Outcome {
-        let action: Value = serde_yaml::from_str(
-            &std::fs::read_to_string(format!("{PROJECT}/action.yml")).unwrap(),
-        )
-        .unwrap();
+        let action: Value =
+            serde_yaml::from_str(&std::fs::read_to_string(format!("{PROJECT}/action.yml")).unwrap()).unwrap();
         self.context.retain(|name, _| !name.starts_with("steps."));
         for (name, input) in action["inputs"].as_object().unwrap() {
             let default = self.value(&input["default"]);
@@ -106,18 +99,16 @@ impl Action {
             ("RUNNER_OS", "Linux"),
             ("RUNNER_ARCH", "X64"),
         ]);
-        bash.env(
-            "PATH",
-            format!("{}:{}", runner.temporary.path().display(), std::env::var("PATH").unwrap()),
-        );
-        let outcome = finish(bash.envs(
-            step["env"].as_object().unwrap().iter().map(|(name, value)| (name, self.value(value))),
-        ));
+        bash.env("PATH", format!("{}:{}", runner.temporary.path().display(), std::env::var("PATH").unwrap()));
+        let outcome =
+            finish(bash.envs(step["env"].as_object().unwrap().iter().map(|(name, value)| (name, self.value(value)))));
         let outputs = runner.read("output");
         let outputs = outputs.lines().filter_map(|line| line.split_once('='));
-        self.context.extend(outputs.map(|(name, value)| {
-            (format!("steps.{}.outputs.{name}", step["id"].as_str().unwrap()), value.to_owned())
-        }));
+        self.context.extend(
+            outputs.map(|(name, value)| {
+                (format!("steps.{}.outputs.{name}", step["id"].as_str().unwrap()), value.to_owned())
+            }),
+        );
         outcome
     }
 
@@ -146,40 +137,30 @@ fn open_fail_accept_green_push_red_again() {
         (
             code,
             project.check("feature"),
-            ["status", "failing", "accepted"]
-                .map(|name| action.context[&format!("outputs.{name}")].clone())
-                .join(" "),
+            ["status", "failing", "accepted"].map(|name| action.context[&format!("outputs.{name}")].clone()).join(" "),
         )
     };
     assert_eq!(run(&project.pull_event(1)), (1, "failure".into(), "fail 1 0".into()));
     assert!(project.own_comments()[0].contains("Network: denied → allowed"));
 
-    assert_eq!(
-        run(&project.say("maintainer", &project.accept_line())),
-        (0, "success".into(), "pass 0 1".into())
-    );
+    assert_eq!(run(&project.say("maintainer", &project.accept_line())), (0, "success".into(), "pass 0 1".into()));
     assert!(project.own_comments()[0].contains("Accepted by `maintainer`"));
 
     project.push(
         "feature",
-        &files([(
-            SKILL,
-            skill(true).replace("---\n#", "  renma.allowed-data: '[\"mail\"]'\n---\n#"),
-        )]),
+        &files([(SKILL, skill(true).replace("---\n#", "  renma.allowed-data: '[\"mail\"]'\n---\n#"))]),
     );
     assert_eq!(run(&project.pull_event(1)), (1, "failure".into(), "fail 1 1".into()));
     let comments = project.own_comments();
     assert!(
-        comments.len() == 1
-            && comments[0].contains("1 relaxation needs acceptance, 1 change accepted"),
+        comments.len() == 1 && comments[0].contains("1 relaxation needs acceptance, 1 change accepted"),
         "{comments:?}"
     );
 }
 
 #[test]
 fn pinned_commit_finds_its_release_and_inputs_reach_the_gate() {
-    let project =
-        Project::new(&files([("team/a", "")]), &files([(format!("team/{SKILL}"), skill(true))]));
+    let project = Project::new(&files([("team/a", "")]), &files([(format!("team/{SKILL}"), skill(true))]));
     publish(&project, &launcher());
     let mut action = Action::at(RELEASED_COMMIT);
     action.context.extend(
@@ -188,10 +169,7 @@ fn pinned_commit_finds_its_release_and_inputs_reach_the_gate() {
     );
     let outcome = action.run(&project.runner(&project.pull_event(1), "main"));
     assert!(outcome.assert_exit(1).stdout.contains(&format!("::warning file=team/{SKILL},line=5")));
-    assert_eq!(
-        (project.own_comments().len(), &project.forge.state().routes.statuses.len()),
-        (0, &1)
-    );
+    assert_eq!((project.own_comments().len(), &project.forge.state().routes.statuses.len()), (0, &1));
     assert_eq!(project.forge.state().routes.statuses[0].1["context"], "policygate team/");
 }
 

@@ -15,19 +15,12 @@ fn with_acceptance() -> Project {
 
 #[test]
 fn throttling_server_errors_and_time_outs_are_retried() {
-    let spent = Reply::error(403, "API rate limit exceeded")
-        .with("x-ratelimit-remaining", "0")
-        .with("x-ratelimit-reset", "1");
-    let throttled =
-        [429, 403].map(|status| Reply::error(status, "slow down").with("Retry-After", "0"));
-    for mut replies in [
-        [&throttled[..], &[spent]].concat(),
-        vec![Reply::error(502, ""), Reply::error(SILENCE, "")],
-    ] {
+    let spent =
+        Reply::error(403, "API rate limit exceeded").with("x-ratelimit-remaining", "0").with("x-ratelimit-reset", "1");
+    let throttled = [429, 403].map(|status| Reply::error(status, "slow down").with("Retry-After", "0"));
+    for mut replies in [[&throttled[..], &[spent]].concat(), vec![Reply::error(502, ""), Reply::error(SILENCE, "")]] {
         let (project, failures) = (with_acceptance(), replies.len());
-        project.forge.misbehave(move |_, request| {
-            request.is("GET", "/permission").then(|| replies.pop()).flatten()
-        });
+        project.forge.misbehave(move |_, request| request.is("GET", "/permission").then(|| replies.pop()).flatten());
         project.runner(&project.pull_event(1), "main").ci(&["--timeout", "2"]).assert_exit(0);
         assert_eq!(project.forge.count("GET", "/permission"), failures + 1);
     }
@@ -42,17 +35,9 @@ fn retries_are_bounded_and_leave_causes_unaccepted() {
     ] {
         for path_end in ["/permission", "/activity", "/commits"] {
             let (project, reply) = (with_acceptance(), reply.clone());
-            project
-                .forge
-                .misbehave(move |_, request| request.is("GET", path_end).then(|| reply.clone()));
-            project
-                .ci(&project.pull_event(1))
-                .assert_exit(1)
-                .assert_warns("cannot read acceptances");
-            assert_eq!(
-                (project.forge.count("GET", path_end), project.check("feature")),
-                (attempts, "failure".into())
-            );
+            project.forge.misbehave(move |_, request| request.is("GET", path_end).then(|| reply.clone()));
+            project.ci(&project.pull_event(1)).assert_exit(1).assert_warns("cannot read acceptances");
+            assert_eq!((project.forge.count("GET", path_end), project.check("feature")), (attempts, "failure".into()));
         }
     }
 }
@@ -60,9 +45,7 @@ fn retries_are_bounded_and_leave_causes_unaccepted() {
 #[test]
 fn failure_to_comment_keeps_the_verdict() {
     let project = with_acceptance();
-    project.forge.misbehave(|_, request| {
-        (request.method == "PATCH").then(|| Reply::error(422, "Validation Failed"))
-    });
+    project.forge.misbehave(|_, request| (request.method == "PATCH").then(|| Reply::error(422, "Validation Failed")));
     project.ci(&project.pull_event(1)).assert_exit(0).assert_warns("Validation Failed");
     assert_eq!(project.check("feature"), "success");
 }
@@ -80,19 +63,15 @@ fn comment_that_was_made_despite_an_error_is_not_made_again() {
 #[test]
 fn token_goes_to_no_other_host() {
     let other = Server::start(GitHub::default());
-    let next_page =
-        Reply::json(200, &json!([])).with("Link", &format!("<{}/page>; rel=\"next\"", other.url));
-    let redirect =
-        |path: &str| Reply::error(302, "").with("Location", &format!("{}{path}", other.url));
+    let next_page = Reply::json(200, &json!([])).with("Link", &format!("<{}/page>; rel=\"next\"", other.url));
+    let redirect = |path: &str| Reply::error(302, "").with("Location", &format!("{}{path}", other.url));
     for (path_end, reply, code) in [
         ("/comments", next_page, 1),
         ("/comments", redirect("/"), 1),
         ("/refs", redirect("/info/refs?service=git-upload-pack"), 2),
     ] {
         let project = Project::relaxed();
-        project
-            .forge
-            .misbehave(move |_, request| request.is("GET", path_end).then(|| reply.clone()));
+        project.forge.misbehave(move |_, request| request.is("GET", path_end).then(|| reply.clone()));
         project.ci(&project.pull_event(1)).assert_exit(code);
     }
     assert!(other.state().requests.is_empty());
@@ -103,10 +82,9 @@ fn api_is_reached_through_a_proxy() {
     // The stateful mock plays the proxy, in front of an API that must then hear nothing directly.
     let (project, api) = (Project::relaxed(), Server::start(GitHub::default()));
     let mut runner = project.runner(&project.pull_event(1), "main");
-    runner.variables.extend([
-        ("GITHUB_API_URL", format!("{}/api/v3", api.url)),
-        ("HTTP_PROXY", project.forge.url.clone()),
-    ]);
+    runner
+        .variables
+        .extend([("GITHUB_API_URL", format!("{}/api/v3", api.url)), ("HTTP_PROXY", project.forge.url.clone())]);
     runner.ci(&[]).assert_exit(1);
     assert_eq!((api.state().requests.len(), project.own_comments().len()), (0, 1));
 }
@@ -116,9 +94,7 @@ fn comment_run_that_cannot_find_its_pull_request_leaves_nothing_green() {
     let project = with_acceptance();
     project.ci(&project.pull_event(1)).assert_exit(0);
     project.origin.git(&["update-ref", "refs/pull/1/head", "feature"]);
-    project.forge.misbehave(|_, request| {
-        request.is("GET", "/pulls/1").then(|| Reply::error(404, "Not Found"))
-    });
+    project.forge.misbehave(|_, request| request.is("GET", "/pulls/1").then(|| Reply::error(404, "Not Found")));
     project.ci(&project.say("maintainer", "/policygate")).assert_exit(2);
     assert_eq!(project.check("feature"), "error");
 }
@@ -128,17 +104,13 @@ fn hidden_list_of_collaborators_voids_no_other_acceptance() {
     let project = Project::relaxed();
     project.ci(&project.pull_event(1));
     project.say("author", &project.accept_line());
-    project.forge.misbehave(|_, request| {
-        request.is("GET", "/collaborators").then(|| Reply::error(403, "Forbidden"))
-    });
+    project.forge.misbehave(|_, request| request.is("GET", "/collaborators").then(|| Reply::error(403, "Forbidden")));
     project.ci(&project.say("maintainer", &project.accept_line())).assert_exit(0);
 }
 
 #[test]
 fn fetch_is_retried() {
     let (project, mut outage) = (Project::relaxed(), Some(Reply::error(503, "")));
-    project
-        .forge
-        .misbehave(move |_, request| request.is("GET", "/refs").then(|| outage.take()).flatten());
+    project.forge.misbehave(move |_, request| request.is("GET", "/refs").then(|| outage.take()).flatten());
     assert!(!project.ci(&project.pull_event(1)).assert_exit(1).stdout.contains("::warning"));
 }

@@ -44,11 +44,7 @@ impl GitHub {
     }
 
     pub fn find_comment(&mut self, id: &Value) -> &mut Value {
-        self.comments
-            .iter_mut()
-            .map(|(_, comment)| comment)
-            .find(|comment| comment["id"] == *id)
-            .unwrap()
+        self.comments.iter_mut().map(|(_, comment)| comment).find(|comment| comment["id"] == *id).unwrap()
     }
 
     fn api(&mut self, request: &Request, path: &[&str]) -> Reply {
@@ -56,27 +52,17 @@ impl GitHub {
         let page = |items: Vec<Value>| Reply::page(request, &items);
         let body = request.json();
         match (request.method.as_str(), path) {
-            ("POST" | "PATCH", _) if self.read_only => {
-                Reply::error(403, "Resource not accessible by integration")
-            }
-            ("POST" | "PATCH", _)
-                if body["body"].as_str().is_some_and(|text| text.len() > 65_536) =>
-            {
+            ("POST" | "PATCH", _) if self.read_only => Reply::error(403, "Resource not accessible by integration"),
+            ("POST" | "PATCH", _) if body["body"].as_str().is_some_and(|text| text.len() > 65_536) => {
                 Reply::error(422, "Body is too long")
             }
             ("GET", ["pulls", pull]) => Reply::json(200, &self.pulls[&number(pull)]),
-            ("GET", ["pulls", _, "commits"]) => page(
-                self.committers
-                    .iter()
-                    .map(|login| json!({"author": user(login), "committer": null}))
-                    .collect(),
-            ),
-            ("GET", ["activity"]) => page(
-                self.pushers
-                    .iter()
-                    .map(|login| json!({"activity_type": "push", "actor": user(login)}))
-                    .collect(),
-            ),
+            ("GET", ["pulls", _, "commits"]) => {
+                page(self.committers.iter().map(|login| json!({"author": user(login), "committer": null})).collect())
+            }
+            ("GET", ["activity"]) => {
+                page(self.pushers.iter().map(|login| json!({"activity_type": "push", "actor": user(login)})).collect())
+            }
             ("GET", ["commits", sha, "pulls"]) => page(
                 self.pulls
                     .values()
@@ -100,14 +86,16 @@ impl GitHub {
                 Reply::json(200, comment)
             }
             ("GET", ["collaborators"]) => {
-                let writers =
-                    self.permissions.iter().filter(|(_, permission)| **permission != "read");
-                page(writers.map(|(login, _)| json!({"login": login, "type": "User", "permissions": {"push": true}})).collect())
+                let writers = self.permissions.iter().filter(|(_, permission)| **permission != "read");
+                page(
+                    writers
+                        .map(|(login, _)| json!({"login": login, "type": "User", "permissions": {"push": true}}))
+                        .collect(),
+                )
             }
-            ("GET", ["collaborators", login, "permission"]) => Reply::json(
-                200,
-                &json!({"permission": self.permissions.get(login).unwrap_or(&"none")}),
-            ),
+            ("GET", ["collaborators", login, "permission"]) => {
+                Reply::json(200, &json!({"permission": self.permissions.get(login).unwrap_or(&"none")}))
+            }
             ("POST", ["statuses", sha]) => {
                 self.statuses.push(((*sha).to_owned(), body.clone()));
                 Reply::json(201, &body)
@@ -118,28 +106,21 @@ impl GitHub {
 
     fn serve_git(&self, request: &Request, path: &str) -> Reply {
         let mut backend = isolated("git", &self.origin);
-        backend
-            .arg("http-backend")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .envs([
-                ("GIT_PROJECT_ROOT", self.origin.to_str().unwrap()),
-                ("GIT_HTTP_EXPORT_ALL", "1"),
-                ("PATH_INFO", path),
-                ("REQUEST_METHOD", &request.method),
-                ("QUERY_STRING", request.url.query().unwrap_or("")),
-                ("CONTENT_TYPE", request.header("content-type")),
-                ("HTTP_CONTENT_ENCODING", request.header("content-encoding")),
-                ("GIT_PROTOCOL", request.header("git-protocol")),
-            ]);
+        backend.arg("http-backend").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).envs([
+            ("GIT_PROJECT_ROOT", self.origin.to_str().unwrap()),
+            ("GIT_HTTP_EXPORT_ALL", "1"),
+            ("PATH_INFO", path),
+            ("REQUEST_METHOD", &request.method),
+            ("QUERY_STRING", request.url.query().unwrap_or("")),
+            ("CONTENT_TYPE", request.header("content-type")),
+            ("HTTP_CONTENT_ENCODING", request.header("content-encoding")),
+            ("GIT_PROTOCOL", request.header("git-protocol")),
+        ]);
         let mut backend = backend.spawn().unwrap();
         backend.stdin.take().unwrap().write_all(&request.body).unwrap();
         let output = backend.wait_with_output().unwrap().stdout;
-        let (head, body) =
-            output.split_at(output.windows(4).position(|bytes| bytes == b"\r\n\r\n").unwrap() + 4);
-        let headers =
-            std::str::from_utf8(head).unwrap().lines().filter_map(|line| line.split_once(": "));
+        let (head, body) = output.split_at(output.windows(4).position(|bytes| bytes == b"\r\n\r\n").unwrap() + 4);
+        let headers = std::str::from_utf8(head).unwrap().lines().filter_map(|line| line.split_once(": "));
         headers.fold(Reply::bytes(body), |reply, (name, value)| reply.with(name, value))
     }
 }
@@ -153,8 +134,7 @@ impl Routes for GitHub {
             .filter(|(name, _)| name == "authorization")
             .map(|(_, value)| value.as_str())
             .collect();
-        let basic =
-            base64::engine::general_purpose::STANDARD.encode(format!("x-access-token:{TOKEN}"));
+        let basic = base64::engine::general_purpose::STANDARD.encode(format!("x-access-token:{TOKEN}"));
         match &path[..] {
             ["tools", "policygate", "releases", "download", tag, asset] => self
                 .release

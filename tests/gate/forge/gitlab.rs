@@ -18,28 +18,20 @@ struct GitLab {
 
 impl Routes for GitLab {
     fn answer(&mut self, request: &Request) -> Reply {
-        match (
-            request.method.as_str(),
-            &request.url.path_segments().unwrap().skip(2).collect::<Vec<_>>()[..],
-        ) {
-            _ if request.header("authorization") != "Bearer gitlab-token" => {
-                Reply::error(401, "401 Unauthorized")
-            }
+        match (request.method.as_str(), &request.url.path_segments().unwrap().skip(2).collect::<Vec<_>>()[..]) {
+            _ if request.header("authorization") != "Bearer gitlab-token" => Reply::error(401, "401 Unauthorized"),
             ("GET", ["user"]) => Reply::json(200, &json!({"id": US})),
             ("GET", ["projects", "3", "merge_requests", "1"]) => {
                 Reply::json(200, &json!({"sha": self.sha, "target_branch": "base"}))
             }
             ("GET", [.., "notes"]) => Reply::page(request, &self.notes),
             ("POST", [.., "notes"]) => {
-                self.notes.insert(0, json!({"id": self.notes.len(), "body": request.json()["body"], "author": {"id": US}}));
+                self.notes
+                    .insert(0, json!({"id": self.notes.len(), "body": request.json()["body"], "author": {"id": US}}));
                 Reply::json(201, &self.notes[0])
             }
             ("PUT", [.., "notes", id]) => {
-                let note = self
-                    .notes
-                    .iter_mut()
-                    .find(|note| note["id"] == id.parse::<u64>().unwrap())
-                    .unwrap();
+                let note = self.notes.iter_mut().find(|note| note["id"] == id.parse::<u64>().unwrap()).unwrap();
                 note["body"] = request.json()["body"].clone();
                 Reply::json(200, note)
             }
@@ -59,10 +51,7 @@ fn pipeline(
     let checkout = Repo::init(&[]);
     checkout.git(&["remote", "add", "origin", &format!("file://{}", origin.path().display())]);
     checkout.git(&["fetch", "--quiet", "--depth=1", "origin", commit]);
-    let mut ci = command(
-        checkout.path(),
-        &[&["ci", "--output", "codequality=quality.json"], arguments].concat(),
-    );
+    let mut ci = command(checkout.path(), &[&["ci", "--output", "codequality=quality.json"], arguments].concat());
     without_real_forge(&mut ci).envs([
         ("CI_API_V4_URL", format!("{}/api/v4", forge.url).as_str()),
         ("CI_COMMIT_SHA", commit),
@@ -73,17 +62,12 @@ fn pipeline(
         ("GITLAB_TOKEN", "gitlab-token"),
     ]);
     let outcome = finish(ci.envs(variables.iter().copied()));
-    (
-        outcome,
-        serde_json::from_slice(&std::fs::read(checkout.path().join("quality.json")).unwrap())
-            .unwrap(),
-    )
+    (outcome, serde_json::from_slice(&std::fs::read(checkout.path().join("quality.json")).unwrap()).unwrap())
 }
 
 #[test]
 fn detached_pipeline_keeps_one_note_and_accepts_by_flag() {
-    let quick_action =
-        skill(true).replace("---\n#", "  renma.allowed-data: '[\"a\\n/merge\"]'\n---\n#");
+    let quick_action = skill(true).replace("---\n#", "  renma.allowed-data: '[\"a\\n/merge\"]'\n---\n#");
     let origin = Repo::with(&files([(SKILL, skill(false))]), &files([(SKILL, quick_action)]));
     let head = origin.git(&["rev-parse", "head"]);
     let forge = Server::start(GitLab { sha: head.clone(), notes: Vec::new() });
@@ -96,8 +80,7 @@ fn detached_pipeline_keeps_one_note_and_accepts_by_flag() {
         [&json!("critical"), &json!({"path": SKILL, "lines": {"begin": 5}})]
     );
     assert!(
-        note(0).contains("--accept")
-            && !note(0).lines().any(|line| line.trim_start().starts_with('/')),
+        note(0).contains("--accept") && !note(0).lines().any(|line| line.trim_start().starts_with('/')),
         "{}",
         note(0)
     );
@@ -117,23 +100,14 @@ fn detached_pipeline_keeps_one_note_and_accepts_by_flag() {
 #[test]
 fn merged_results_pipeline_starts_at_the_first_parent() {
     let theirs = "skills/theirs/SKILL.md";
-    let origin = Repo::with(
-        &files([(SKILL, skill(false)), (theirs, skill(false))]),
-        &files([(SKILL, skill(true))]),
-    );
+    let origin = Repo::with(&files([(SKILL, skill(false)), (theirs, skill(false))]), &files([(SKILL, skill(true))]));
     origin.commit("base", Some("base"), &files([(theirs, skill(true))]));
     let tree = origin.git(&["merge-tree", "--write-tree", "base", "head"]);
     let merge = origin.git(&["commit-tree", &tree, "-p", "base", "-p", "head", "-m", "merge"]);
-    let variables = [
-        ("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", &*origin.git(&["rev-parse", "base~1"])),
-        ("GITLAB_TOKEN", ""),
-    ];
-    let (outcome, quality) =
-        pipeline(&origin, &Server::start(GitLab::default()), &merge, &variables, &[]);
-    assert_eq!(
-        (quality.as_array().unwrap().len(), &quality[0]["location"]["path"]),
-        (1, &json!(SKILL))
-    );
+    let variables =
+        [("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", &*origin.git(&["rev-parse", "base~1"])), ("GITLAB_TOKEN", "")];
+    let (outcome, quality) = pipeline(&origin, &Server::start(GitLab::default()), &merge, &variables, &[]);
+    assert_eq!((quality.as_array().unwrap().len(), &quality[0]["location"]["path"]), (1, &json!(SKILL)));
     assert!(outcome.assert_exit(1).stderr.contains("warning: cannot leave a note"));
 }
 
@@ -142,13 +116,7 @@ fn fast_forward_train_has_no_merge_commit() {
     let origin = Repo::relaxed(&[]);
     origin.commit("head", Some("head"), &files([("README.md", "")]));
     let variables = [("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", &*origin.git(&["rev-parse", "base"]))];
-    pipeline(
-        &origin,
-        &Server::start(GitLab::default()),
-        &origin.git(&["rev-parse", "head"]),
-        &variables,
-        &[],
-    )
-    .0
-    .assert_exit(1);
+    pipeline(&origin, &Server::start(GitLab::default()), &origin.git(&["rev-parse", "head"]), &variables, &[])
+        .0
+        .assert_exit(1);
 }

@@ -29,9 +29,7 @@ pub struct Runner {
 pub fn without_real_forge(command: &mut Command) -> &mut Command {
     for (name, _) in std::env::vars_os() {
         let upper = name.to_string_lossy().to_uppercase();
-        if ["GITHUB_", "GH_", "GITLAB_", "CI_", "RUNNER_"]
-            .iter()
-            .any(|prefix| upper.starts_with(prefix))
+        if ["GITHUB_", "GH_", "GITLAB_", "CI_", "RUNNER_"].iter().any(|prefix| upper.starts_with(prefix))
             || upper.ends_with("_PROXY")
         {
             command.env_remove(name);
@@ -52,18 +50,9 @@ impl Project {
         origin.commit("main", None, &files([("first", "")]));
         origin.commit("main", Some("main"), base);
         origin.commit("feature", Some("main"), change);
-        let permissions = [
-            ("author", "write"),
-            ("maintainer", "admin"),
-            ("colleague", "write"),
-            ("reader", "read"),
-        ]
-        .into();
-        let forge = Server::start(GitHub {
-            origin: origin.path().to_owned(),
-            permissions,
-            ..GitHub::default()
-        });
+        let permissions =
+            [("author", "write"), ("maintainer", "admin"), ("colleague", "write"), ("reader", "read")].into();
+        let forge = Server::start(GitHub { origin: origin.path().to_owned(), permissions, ..GitHub::default() });
         let project = Self { origin, forge };
         project.open(1, "feature", "main");
         project
@@ -82,8 +71,7 @@ impl Project {
     /// Commits to `feature`, on top of `parent`. The pull request's `base.sha` lags, as on GitHub.
     pub fn push(&self, parent: &str, change: &Files) {
         self.origin.commit("feature", Some(parent), change);
-        self.forge.state().routes.pulls.get_mut(&1).unwrap()["head"]["sha"] =
-            self.sha("feature").into();
+        self.forge.state().routes.pulls.get_mut(&1).unwrap()["head"]["sha"] = self.sha("feature").into();
     }
 
     pub fn pull_event(&self, number: u64) -> Event {
@@ -113,32 +101,21 @@ impl Project {
 
     /// The line that the gate's comment says to paste.
     pub fn accept_line(&self) -> String {
-        self.own_comments()[0]
-            .lines()
-            .find(|line| line.starts_with("/policygate"))
-            .unwrap()
-            .to_owned()
+        self.own_comments()[0].lines().find(|line| line.starts_with("/policygate")).unwrap().to_owned()
     }
 
     /// The latest state of the required check on a commit.
     pub fn check(&self, name: &str) -> String {
         let sha = self.sha(name);
         let statuses = &self.forge.state().routes.statuses;
-        let latest =
-            statuses.iter().rfind(|(on, status)| *on == sha && status["context"] == "policygate");
+        let latest = statuses.iter().rfind(|(on, status)| *on == sha && status["context"] == "policygate");
         latest.map_or("none", |(_, status)| status["state"].as_str().unwrap()).to_owned()
     }
 
     /// What `actions/checkout` leaves: one commit of `branch`, and no credentials.
     pub fn runner(&self, Event(name, payload): &Event, branch: &str) -> Runner {
         let (checkout, temporary) = (Repo::init(&[]), TempDir::new().unwrap());
-        checkout.git(&[
-            "fetch",
-            "--quiet",
-            "--depth=1",
-            &format!("file://{}", self.origin.path().display()),
-            branch,
-        ]);
+        checkout.git(&["fetch", "--quiet", "--depth=1", &format!("file://{}", self.origin.path().display()), branch]);
         git(checkout.path(), &["checkout", "--quiet", "FETCH_HEAD"]);
         checkout.git(&["remote", "add", "origin", &format!("{}/acme/app.git", self.forge.url)]);
         let mut payload = payload.clone();
@@ -194,10 +171,7 @@ impl Runner {
 impl Outcome {
     /// The files that it annotates as errors.
     pub fn marked_files(&self) -> Vec<&str> {
-        self.stdout
-            .lines()
-            .filter_map(|line| line.strip_prefix("::error file=")?.split(',').next())
-            .collect()
+        self.stdout.lines().filter_map(|line| line.strip_prefix("::error file=")?.split(',').next()).collect()
     }
 
     #[track_caller]

@@ -11,14 +11,9 @@ const NONE: &str = "0000000000000000000000000000000000000000";
 
 /// After `feature` forks, someone else relaxes `THEIRS` on `main`, under many more commits.
 fn with_busy_main() -> Project {
-    let project = Project::new(
-        &files([(SKILL, skill(false)), (THEIRS, skill(false))]),
-        &files([(SKILL, skill(true))]),
-    );
+    let project = Project::new(&files([(SKILL, skill(false)), (THEIRS, skill(false))]), &files([(SKILL, skill(true))]));
     project.origin.commit("main", Some("main"), &files([(THEIRS, skill(true))]));
-    (0..20).for_each(|n| {
-        project.origin.commit("main", Some("main"), &files([("counter", n.to_string())]))
-    });
+    (0..20).for_each(|n| project.origin.commit("main", Some("main"), &files([("counter", n.to_string())])));
     project
 }
 
@@ -44,11 +39,7 @@ fn pull_request_starts_at_the_merge_base() {
         (runner.checkout.git(&["status", "--short"]), runner.checkout.git(&["rev-parse", "HEAD"])),
         (String::new(), project.sha("main"))
     );
-    assert!(
-        !std::fs::read_to_string(runner.checkout.path().join(".git/config"))
-            .unwrap()
-            .contains("extraheader")
-    );
+    assert!(!std::fs::read_to_string(runner.checkout.path().join(".git/config")).unwrap().contains("extraheader"));
 }
 
 #[test]
@@ -74,8 +65,7 @@ fn older_ancestor_that_a_shallow_history_shows_is_not_the_merge_base() {
 fn plain_pull_request_has_the_test_merge_and_kept_credentials() {
     let project = with_busy_main();
     project.origin.git(&["update-ref", "refs/pull/1/merge", &merge(&project, "main", "feature")]);
-    let runner =
-        project.runner(&Event("pull_request", project.pull_event(1).1), "refs/pull/1/merge");
+    let runner = project.runner(&Event("pull_request", project.pull_event(1).1), "refs/pull/1/merge");
     runner.checkout.git(&[
         "config",
         &format!("http.{}/.extraheader", project.forge.url),
@@ -90,12 +80,7 @@ fn sparse_checkout_lacks_the_blobs() {
     let mut runner = project.runner(&project.pull_event(1), "main");
     let url = runner.checkout.git(&["remote", "get-url", "origin"]);
     runner.checkout = crate::repo::Repo::init(&[]);
-    runner.checkout.git(&[
-        "remote",
-        "add",
-        "origin",
-        &format!("file://{}", project.origin.path().display()),
-    ]);
+    runner.checkout.git(&["remote", "add", "origin", &format!("file://{}", project.origin.path().display())]);
     runner.checkout.git(&["fetch", "--quiet", "--depth=1", "--filter=blob:none", "origin", "main"]);
     runner.checkout.git(&["remote", "set-url", "origin", &url]);
     assert_eq!(runner.ci(&[]).marked_files(), [SKILL]);
@@ -103,10 +88,8 @@ fn sparse_checkout_lacks_the_blobs() {
 
 #[test]
 fn base_branch_as_it_is_now_has_a_say() {
-    let mode =
-        |mode: &str| ("renma.config.json", format!(r#"{{"security": {{"ci_policy": "{mode}"}}}}"#));
-    let project =
-        Project::new(&files([(SKILL, skill(false)), mode("off")]), &files([(SKILL, skill(true))]));
+    let mode = |mode: &str| ("renma.config.json", format!(r#"{{"security": {{"ci_policy": "{mode}"}}}}"#));
+    let project = Project::new(&files([(SKILL, skill(false)), mode("off")]), &files([(SKILL, skill(true))]));
     project.ci(&project.pull_event(1)).assert_exit(0);
     project.origin.commit("main", Some("main"), &files([mode("fail")]));
     project.ci(&project.pull_event(1)).assert_exit(1);
@@ -169,9 +152,7 @@ fn forced_push_to_main_whose_past_is_gone_cannot_be_checked() {
 #[test]
 fn events_without_a_change() {
     let project = Project::relaxed();
-    project
-        .ci(&Event("issue_comment", json!({"action": "created", "issue": {"number": 5}})))
-        .assert_exit(0);
+    project.ci(&Event("issue_comment", json!({"action": "created", "issue": {"number": 5}}))).assert_exit(0);
     project.forge.state().routes.pulls.get_mut(&1).unwrap()["state"] = "closed".into();
     project.ci(&project.pull_event(1)).assert_exit(0);
     let runner = project.runner(&project.pull_event(1), "main");

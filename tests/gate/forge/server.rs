@@ -45,11 +45,7 @@ pub const SILENCE: u16 = 0;
 impl<R: Routes> Server<R> {
     pub fn start(routes: R) -> Self {
         let listener = Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
-        let state = Arc::new(Mutex::new(State {
-            routes,
-            requests: Vec::new(),
-            fault: Box::new(|_, _| None),
-        }));
+        let state = Arc::new(Mutex::new(State { routes, requests: Vec::new(), fault: Box::new(|_, _| None) }));
         let server = Self {
             url: format!("http://{}", listener.server_addr()),
             state: Arc::clone(&state),
@@ -62,9 +58,7 @@ impl<R: Routes> Server<R> {
                 let headers = incoming
                     .headers()
                     .iter()
-                    .map(|header| {
-                        (header.field.to_string().to_lowercase(), header.value.to_string())
-                    })
+                    .map(|header| (header.field.to_string().to_lowercase(), header.value.to_string()))
                     .collect();
                 let mut request = Request {
                     method: incoming.method().to_string(),
@@ -80,8 +74,7 @@ impl<R: Routes> Server<R> {
                     unanswered.push(incoming);
                     continue;
                 }
-                let mut response =
-                    tiny_http::Response::from_data(reply.body).with_status_code(reply.status);
+                let mut response = tiny_http::Response::from_data(reply.body).with_status_code(reply.status);
                 for (name, value) in reply.headers {
                     response.add_header(tiny_http::Header::from_bytes(name, value).unwrap());
                 }
@@ -148,11 +141,9 @@ impl Reply {
 
     /// The page of `items` that the request asks for.
     pub fn page(request: &Request, items: &[Value]) -> Self {
-        let number =
-            |name, default| request.query(name).map_or(default, |value| value.parse().unwrap());
+        let number = |name, default| request.query(name).map_or(default, |value| value.parse().unwrap());
         let (page, size): (usize, usize) = (number("page", 1), number("per_page", 30).min(100));
-        let reply =
-            Self::json(200, &items.iter().skip((page - 1) * size).take(size).cloned().collect());
+        let reply = Self::json(200, &items.iter().skip((page - 1) * size).take(size).cloned().collect());
         let mut next = request.url.clone();
         next.query_pairs_mut()
             .clear()
