@@ -150,10 +150,8 @@ fn repository(size: usize) -> Files {
 }
 
 fn config(network: bool) -> (String, String) {
-    let text = format!(
-        "{{\n  \"security\": {{\n    \"profiles\": {{\n      \"local\": {{ \"network_allowed\": {network}, \"secrets_allowed\": false }}\n    }}\n  }}\n}}\n"
-    );
-    ("renma.config.jsonc".to_owned(), text)
+    let profiles = serde_json::json!({"local": {"network_allowed": network, "secrets_allowed": false}});
+    ("renma.config.jsonc".to_owned(), format!("{:#}\n", serde_json::json!({"security": {"profiles": profiles}})))
 }
 
 /// About 4 KB. Every fourth selects the profile.
@@ -162,8 +160,9 @@ fn skill(number: usize, secrets: bool) -> (String, String) {
     let network =
         if number.is_multiple_of(4) { "renma.security-profile: local" } else { "renma.network-allowed: \"false\"" };
     let text = format!(
-        "---\nname: task-{number}\ndescription: Does task {number}. Use when that task comes up.\nmetadata:\n  renma.id: skill.task-{number}\n  \
-         {network}\n  renma.secrets-allowed: \"{secrets}\"\n  renma.allowed-data: '[\"repo-local-files\"]'\n---\n# Task {number}\n\n\
+        "---\nname: task-{number}\ndescription: Does task {number}. Use when that task comes up.\nmetadata:\n  \
+         renma.id: skill.task-{number}\n  {network}\n  renma.secrets-allowed: \"{secrets}\"\n  \
+         renma.allowed-data: '[\"repo-local-files\"]'\n---\n# Task {number}\n\n\
          Read [the guide](references/guide.md), then run `scripts/run.sh`.\n\n{}",
         prose(&mut random, 3700)
     );
@@ -171,9 +170,11 @@ fn skill(number: usize, secrets: bool) -> (String, String) {
 }
 
 fn prose(random: &mut fastrand::Rng, bytes: usize) -> String {
-    const WORDS: &str = "the a each every check review list compare note record open close summary entry table column row total result input \
-        output step before after then and or with without for from into over under first last next small large new old draft final report \
-        section heading example value name date owner reason order group sort merge split count mark keep move write read explain confirm";
+    const WORDS: &str = "\
+        the a each every check review list compare note record open close summary entry table column row total \
+        result input output step before after then and or with without for from into over under first last next \
+        small large new old draft final report section heading example value name date owner reason order group \
+        sort merge split count mark keep move write read explain confirm";
     let words: Vec<&str> = WORDS.split_whitespace().collect();
     let mut text = String::new();
     while text.len() < bytes {

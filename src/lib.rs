@@ -1,7 +1,8 @@
 //! A merge gate that shows what a change lets AI agents do that they could not do before.
 //!
 //! Each module imports only from those listed after it:
-//! [`cli`], [`forge`], [`render`], [`review`], [`guard`], [`policy`], [`assets`], [`config`], [`git`], [`cause`], [`syntax`].
+//! [`cli`], [`forge`], [`render`], [`review`], [`guard`], [`policy`], [`assets`],
+//! [`config`], [`git`], [`cause`], [`syntax`].
 
 pub mod assets;
 pub mod cause;

@@ -22,9 +22,9 @@ pub(super) struct Arguments {
     /// Compare the index with HEAD, or with the one revision given
     #[arg(long, alias = "cached")]
     staged: bool,
-    /// What to print
-    #[arg(long, value_enum, default_value = "text")]
-    format: Format,
+    /// What to print [default: text, or markdown with --template]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
     #[command(flatten)]
     gate: GateArguments,
 }
@@ -42,5 +42,7 @@ pub(super) fn run(arguments: Arguments, shared: &Shared) -> Result<ExitCode> {
     };
     let report =
         review(&mut Repo::open(shared.folder())?, range, &arguments.gate.request(shared.folder.is_some(), None))?;
-    arguments.gate.finish(&report, arguments.format, shared.color)
+    let format =
+        arguments.format.unwrap_or(if arguments.gate.has_template() { Format::Markdown } else { Format::Text });
+    arguments.gate.finish(&report, format, shared.color)
 }

@@ -55,6 +55,10 @@ impl GateArguments {
         }
     }
 
+    pub(super) fn has_template(&self) -> bool {
+        self.template.is_some()
+    }
+
     pub(super) fn template(&self) -> Result<Option<String>> {
         let read = |file: &PathBuf| {
             std::fs::read_to_string(file).with_context(|| format!("cannot read the template {}", file.display()))

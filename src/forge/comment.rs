@@ -20,7 +20,9 @@ pub(super) trait Thread {
     /// Whether the pull request is open and still is what this run judged.
     fn is_current(&self) -> Result<bool>;
 
-    /// The id and body of each comment of ours that starts with `marker`. Anyone can copy a marker, so the author must match too.
+    /// The id and body of each comment of ours that starts with `marker`.
+    ///
+    /// Anyone can copy a marker, so the author must match too.
     fn find_own(&self, marker: &str) -> Result<Vec<(u64, String)>>;
 
     /// Where comments are created, or with an id, where that one is updated.

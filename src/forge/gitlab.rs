@@ -35,8 +35,10 @@ struct User {
 }
 
 pub(super) fn run(mut job: Job<'_>) -> Result<Report> {
-    let number = variable("CI_MERGE_REQUEST_IID")
-        .context("this is not a merge request pipeline; give the job the rule `if: $CI_PIPELINE_SOURCE == \"merge_request_event\"`")?;
+    let number = variable("CI_MERGE_REQUEST_IID").context(
+        "this is not a merge request pipeline; give the job the rule \
+         `if: $CI_PIPELINE_SOURCE == \"merge_request_event\"`",
+    )?;
     let outcome = range(&Remote::new(job.repo.git_dir())).and_then(|range| job.review(range));
     if job.comments {
         let page = comment::page(&job, &outcome, false, warn_of);

@@ -77,7 +77,8 @@ impl Remote {
         if wanted.is_empty() { Ok(()) } else { self.fetch(1, options, &wanted) }
     }
 
-    /// The merge base, if there is one. A shallow history can show an older one, which would bring in other people's commits.
+    /// The merge base, if there is one. A shallow history can show an older one, which would bring in other
+    /// people's commits.
     pub(super) fn fork(&self, tip: ObjectId, head: ObjectId) -> Result<Option<ObjectId>> {
         let both = [tip.to_string(), head.to_string()];
         let mut depths = DEPTHS.into_iter();

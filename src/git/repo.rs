@@ -119,7 +119,8 @@ impl Repo {
             format!("run `git fetch origin {start}`, with the full id")
         } else {
             format!(
-                "check the spelling, or run `git fetch origin {branch}:refs/remotes/origin/{branch}` and use `origin/{branch}`"
+                "check the spelling, or run `git fetch origin {branch}:refs/remotes/origin/{branch}` \
+                 and use `origin/{branch}`"
             )
         };
         let clone = if shallow { " in this shallow clone" } else { "" };

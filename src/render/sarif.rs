@@ -14,13 +14,15 @@ const MAX_RESULTS: usize = 5000;
 pub fn log(report: &Report) -> Value {
     let causes: Vec<&Cause> = outline::unexcused(report).collect();
     let left_out = (causes.len() > MAX_RESULTS).then(|| {
-        json!({"level": "warning", "message": {"text": format!("{} more causes are in the JSON report.", causes.len() - MAX_RESULTS)}})
+        let text = format!("{} more causes are in the JSON report.", causes.len() - MAX_RESULTS);
+        json!({"level": "warning", "message": {"text": text}})
     });
+    let rules: Vec<Value> = Rule::all().map(rule).collect();
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
-            "tool": {"driver": {"name": "policygate", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(Rule::all().map(rule))}},
+            "tool": {"driver": {"name": "policygate", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
             "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": left_out.as_slice()}],
             "results": Vec::from_iter(causes.iter().take(MAX_RESULTS).map(|cause| result(report, cause))),
         }],
@@ -39,14 +41,14 @@ fn rule(rule: &Rule) -> Value {
 
 fn result(report: &Report, cause: &Cause) -> Value {
     let (path, line) = report.marked_line(cause);
-    let encoded = path.split('/').map(percent_encoded);
+    let uri = path.split('/').map(percent_encoded).collect::<Vec<_>>().join("/");
     // Even plain SARIF text has links, written as in Markdown.
     let text = outline::sentence(cause).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
     json!({
         "ruleId": cause.rule,
         "level": level(cause.level),
         "message": {"text": text},
-        "locations": [{"physicalLocation": {"artifactLocation": {"uri": encoded.collect::<Vec<_>>().join("/")}, "region": {"startLine": line}}}],
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}}],
         "partialFingerprints": {"primaryLocationLineHash": cause.id},
     })
 }

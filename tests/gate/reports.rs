@@ -153,7 +153,7 @@ fn own_template() {
     let repo = Repo::relaxed(&[]);
     let render = |template: &str| {
         repo.write("own.md", template);
-        run(repo.path(), &["diff", "base..head", "--format", "markdown", "--template", "own.md"])
+        run(repo.path(), &["diff", "base..head", "--template", "own.md"])
     };
     let outcome = render("{{ status }}: {% for cause in open %}{{ cause.place }}{% endfor %}");
     assert_eq!((outcome.code, outcome.stdout), (1, format!("fail: `{SKILL}:5`\n")));

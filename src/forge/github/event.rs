@@ -86,7 +86,8 @@ impl Payload {
                 .filter(|push| !is_zero(&push.after))
                 .map(Subject::Push),
             _ => bail!(
-                "a {name} event names no change; run on pull_request_target, pull_request, issue_comment, merge_group or push"
+                "a {name} event names no change; run on pull_request_target, pull_request, \
+                 issue_comment, merge_group or push"
             ),
         };
         let text = |value: &Value| value.as_str().map(str::to_owned);
