@@ -201,9 +201,7 @@ impl Catalog {
 
     /// The unread thing at `path` or above it.
     pub fn unread_around(&self, path: &str) -> Option<&Unread> {
-        let folders =
-            std::iter::successors(Some(path), |path| Some(path::parent(path)).filter(|parent| !parent.is_empty()));
-        folders.into_iter().find_map(|path| self.find_unread(path))
+        path::ancestors(path).find_map(|path| self.find_unread(path))
     }
 
     /// Each file once.

@@ -1,13 +1,12 @@
 //! Fetches the commits that a shallow checkout lacks, as objects only. Nothing is checked out.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use base64::Engine;
 
 use super::commit;
-use crate::git::ObjectId;
+use crate::git::{self, ObjectId};
 
 /// Tried in turn until the merge base is certain. The last is git's number for "all".
 const DEPTHS: [u32; 4] = [16, 256, 4096, i32::MAX as u32];
@@ -17,9 +16,8 @@ const PASSING_FAULTS: [&str; 7] =
     ["error: 5", "error: 429", "RPC failed", "early EOF", "timed out", "too slow", "Failed to connect"];
 const FETCH_BACKOFF_SECONDS: [u64; 3] = [1, 3, 9];
 
-const SETTINGS: [&str; 5] = [
+const SETTINGS: [&str; 4] = [
     "core.hooksPath=/dev/null",
-    "core.fsmonitor=false",
     // Git would send the token on to wherever it is redirected.
     "http.followRedirects=false",
     "http.lowSpeedLimit=1",
@@ -122,13 +120,9 @@ impl Remote {
     }
 
     fn git(&self, arguments: &[&str]) -> Result<String> {
-        let mut command = Command::new("git");
-        command
-            .arg("--git-dir")
-            .arg(&self.git_dir)
-            .arg("--no-replace-objects")
-            .args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
-        command.args(arguments).env("GIT_TERMINAL_PROMPT", "0").env("LC_ALL", "C").env("GIT_NO_LAZY_FETCH", "1");
+        let mut command = git::command(&self.git_dir);
+        command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+        command.args(arguments).env("GIT_TERMINAL_PROMPT", "0").env("LC_ALL", "C");
         let inherited = super::variable("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0usize);
         for (at, (key, value)) in (inherited..).zip(&self.credentials) {
             command

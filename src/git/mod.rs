@@ -14,7 +14,7 @@ pub use changes::{Change, changes};
 pub use gix::ObjectId;
 pub use links::links;
 pub use range::{Endpoint, Named, Range, Revisions};
-pub use repo::Repo;
+pub use repo::{Repo, command};
 pub use snapshot::{Snapshot, Target};
 pub use tree::{Item, ItemKind, Tree};
 

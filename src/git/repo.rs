@@ -23,6 +23,16 @@ pub struct Repo {
     pub opened_in: String,
 }
 
+/// The `git` program, told to follow no replace ref, run no fsmonitor and fetch nothing unasked.
+pub fn command(git_dir: &Path) -> Command {
+    let mut git = Command::new("git");
+    git.arg("--git-dir")
+        .arg(git_dir)
+        .args(["--no-replace-objects", "-c", "core.fsmonitor=false"])
+        .env("GIT_NO_LAZY_FETCH", "1");
+    git
+}
+
 impl Repo {
     /// Opens the repository around `folder`, which need not be checked out.
     pub fn open(folder: &Path) -> Result<Self> {
@@ -87,12 +97,9 @@ impl Repo {
 
     /// gix cannot read reftables, so git resolves the name. The objects still come from gix.
     fn ask_git(&self, name: &str) -> Result<Option<ObjectId>> {
-        let output = Command::new("git")
-            .arg("--git-dir")
-            .arg(self.git.git_dir())
-            .args(["--no-replace-objects", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never"])
+        let output = command(self.git.git_dir())
+            .args(["-c", "protocol.allow=never"])
             .args(["rev-parse", "--verify", "--quiet", "--end-of-options", name])
-            .env("GIT_NO_LAZY_FETCH", "1")
             .output()
             .map_err(|error| anyhow!("a reftable repository needs `git` on the PATH: {error}"))?;
         match output.status.code() {

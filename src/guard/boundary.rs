@@ -69,9 +69,7 @@ pub(super) fn causes(comparison: &Comparison<'_>) -> Vec<Cause> {
 }
 
 fn already_excluded(base: &Boundary, exclusion: &str) -> bool {
-    let mut parents = std::iter::successors(Some(exclusion), |path| Some(path::parent(path)))
-        .skip(1)
-        .take_while(|parent| !parent.is_empty());
+    let mut parents = path::ancestors(exclusion).skip(1);
     // No tree holds a `.git`.
     exclusion == ".git"
         || base.exclusions.iter().any(|old| old.value == exclusion)

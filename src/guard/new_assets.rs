@@ -63,9 +63,7 @@ fn yardsticks(evidence: &Evidence<'_>) -> Vec<Yardstick> {
     let mut seen = FxHashSet::default();
     let deleted = evidence.comparison.deleted().filter(|&id| {
         let kind = base.asset(id).kind;
-        !kind.inherits()
-            && seen.insert((kind, Arc::as_ptr(base.policy(id))))
-            && base.own_policy(id).restricts_anything()
+        !kind.inherits() && seen.insert((kind, Arc::as_ptr(base.policy(id)))) && base.is_governed(id)
     });
     let deleted = deleted.map(|id| Yardstick {
         policy: Policy::resolve(&base.resolved[id].declared, sources(&base.config.security)),

@@ -8,7 +8,7 @@ use super::{Edited, Evidence};
 use crate::assets::{AssetId, Stray, Unread, UnreadReason};
 use crate::cause::rule::guard;
 use crate::cause::{Cause, Kind, Location, Phrase};
-use crate::policy::{Comparison, Revision};
+use crate::policy::Comparison;
 use crate::syntax::FlawKind;
 
 pub(super) fn causes(evidence: &Evidence<'_>, edited: &[Edited]) -> Vec<Cause> {
@@ -26,7 +26,7 @@ pub fn governed_deletions(comparison: &Comparison<'_>) -> Vec<AssetId> {
 
     comparison
         .deleted()
-        .filter(|&id| !went_with_its_skill(id) && is_governed(base, id))
+        .filter(|&id| !went_with_its_skill(id) && base.is_governed(id))
         .filter(|&id| head.catalog.unread_around(&base.asset(id).path).is_none())
         .collect()
 }
@@ -52,7 +52,7 @@ fn unread(evidence: &Evidence<'_>) -> Vec<Cause> {
                 UnreadReason::OutsideLink(_) => true,
                 _ => unread.path != unread.file,
             };
-        let was_governed = lost.iter().any(|&id| is_governed(base, id));
+        let was_governed = lost.iter().any(|&id| base.is_governed(id));
         // Both can hold, under different modes. The verdict keeps the worse.
         let rules = [
             (&guard::UNREADABLE, "Cannot be read: ", unread.is_host_file),
@@ -71,11 +71,6 @@ fn unread(evidence: &Evidence<'_>) -> Vec<Cause> {
         rules.into_iter().filter(|(_, _, holds)| *holds && is_touched && !is_same).map(cause).collect::<Vec<_>>()
     };
     head.catalog.unread.iter().flat_map(causes).collect()
-}
-
-/// The repository's lists reach every asset, so they do not single one out.
-fn is_governed(base: &Revision<'_>, id: AssetId) -> bool {
-    base.own_policy(id).restricts_anything()
 }
 
 fn reason(reason: &UnreadReason) -> Phrase {

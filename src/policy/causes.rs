@@ -40,7 +40,7 @@ impl Edits {
             .holder
             .zip(new.holder)
             .filter(|&(was, is)| origin::is_newly_flawed(comparison, was, is) && comparison.is_pair(was, is));
-        if let Some((was, is)) = flawed.filter(|&(was, _)| base.own_policy(was).restricts_anything()) {
+        if let Some((was, is)) = flawed.filter(|&(was, _)| base.is_governed(was)) {
             self.0.entry(Origin::Flaw(was, is)).or_default().affected.push(to);
         }
         for atom in gained.iter().flat_map(Atom::each) {

@@ -32,8 +32,8 @@ pub struct Outcome {
     pub differences: Vec<(Property, Difference)>,
     /// Empty for an addition or deletion.
     pub gains: Vec<Gain>,
-    /// The properties that let less through than before.
-    pub tightened: Vec<Property>,
+    /// Some property lets less through than before.
+    pub is_tightened: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -70,12 +70,12 @@ impl<'a> Comparison<'a> {
         let (mut base_paired, mut head_paired) = (vec![false; base.resolved.len()], vec![false; head.resolved.len()]);
         for &(from, to) in pairing.pairs.iter().filter(|(from, _)| base.counts(*from)) {
             let compared = compare(Some(from), Some(to));
-            let has_to_be_compared = !compared.outcome.gains.is_empty() || head.recovered(to).is_some();
+            let has_to_be_compared = !compared.outcome.gains.is_empty() || head.holder_to_recover(to).is_some();
             let is_pair = match (base.asset(from).hidden, head.counts(to)) {
                 // One that only comes into sight is an addition, unless it is relaxed on the way.
                 (Some(_), _) => has_to_be_compared || head.asset(to).hidden.is_some(),
                 // One that stops being an asset is still compared if it had something to lose.
-                (None, counts) => counts || has_to_be_compared || base.own_policy(from).restricts_anything(),
+                (None, counts) => counts || has_to_be_compared || base.is_governed(from),
             };
             if is_pair {
                 (base_paired[from], head_paired[to]) = (true, true);
@@ -140,11 +140,9 @@ impl Outcome {
                 .collect(),
             gains: gained(before, after),
             // An allowlist that is gone is no relaxation, but it is nothing to praise either.
-            tightened: gained(after, before)
-                .into_iter()
-                .map(|loss| loss.property)
-                .filter(|&property| !property.is_allowlist() || after.restricts(property))
-                .collect(),
+            is_tightened: gained(after, before)
+                .iter()
+                .any(|loss| !loss.property.is_allowlist() || after.restricts(loss.property)),
         }
     }
 }

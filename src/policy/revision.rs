@@ -77,9 +77,17 @@ impl<'a> Revision<'a> {
         Policy::resolve(&self.lenient(id), Sources::profiles_only(&self.config.security))
     }
 
+    /// Whether it chose a restriction. The repository's lists reach every asset, so they single none out.
+    pub fn is_governed(&self, id: AssetId) -> bool {
+        self.own_policy(id).restricts_anything()
+    }
+
     /// What it declares, with whatever can be recovered from broken frontmatter.
     pub fn lenient(&self, id: AssetId) -> Arc<Declared> {
-        self.recovered(id).map_or_else(|| Arc::clone(&self.resolved[id].declared), |recovered| recovered.declared)
+        match self.holder_to_recover(id) {
+            Some(holder) => Arc::new(read(self.asset(holder), Strictness::KeyByKey)),
+            None => Arc::clone(&self.resolved[id].declared),
+        }
     }
 
     pub fn reference(&self, id: AssetId) -> AssetRef {
@@ -98,13 +106,16 @@ impl<'a> Revision<'a> {
 
     /// The policy as a lenient host would read it, where a strict reading drops values.
     pub(super) fn recovered(&self, id: AssetId) -> Option<Resolved> {
-        let resolved = &self.resolved[id];
-        let holder = resolved.holder.filter(|&holder| {
-            self.newly_malformed[holder] || self.is_binary(holder) || resolved.declared.repeats_a_key
-        })?;
-        let declared = read(self.asset(holder), Strictness::KeyByKey);
+        let holder = self.holder_to_recover(id)?;
+        let declared = self.lenient(id);
         let policy = Policy::resolve(&declared, Sources::all(&self.config.security));
-        Some(Resolved { declared: Arc::new(declared), policy: Arc::new(policy), holder: Some(holder) })
+        Some(Resolved { declared, policy: Arc::new(policy), holder: Some(holder) })
+    }
+
+    /// The asset's holder, if a strict reading drops some of what it declares.
+    pub(super) fn holder_to_recover(&self, id: AssetId) -> Option<AssetId> {
+        let Resolved { holder, declared, .. } = &self.resolved[id];
+        holder.filter(|&holder| self.newly_malformed[holder] || self.is_binary(holder) || declared.repeats_a_key)
     }
 }
 

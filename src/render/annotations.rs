@@ -13,7 +13,7 @@ pub fn of(report: &Report) -> Vec<String> {
     let mut lines = Vec::new();
     let mut left_out = 0;
     for (level, command) in [(Level::Fail, "error"), (Level::Warn, "warning")] {
-        let mut causes = report.causes.iter().filter(|cause| cause.is_open() && cause.level == level);
+        let mut causes = report.open_at(level);
         for cause in causes.by_ref().take(MAX_PER_LEVEL) {
             let (path, line) = report.marked_line(cause);
             let file = escaped(&path).replace(':', "%3A").replace(',', "%2C");

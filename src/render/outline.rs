@@ -9,10 +9,10 @@ use crate::policy::wording;
 use crate::review::{AssetChange, ChangeKind, Report};
 
 pub fn title(report: &Report) -> String {
-    let open = |level| report.causes.iter().filter(move |cause| cause.is_open() && cause.level == level);
-    let (failing, warnings) = (open(Level::Fail).count(), open(Level::Warn).count());
-    let accepted = report.causes.iter().filter(|cause| cause.accepted).count();
-    let noun = if open(Level::Fail).all(|cause| cause.gate == Gate::Policy) { "relaxation" } else { "change" };
+    let (failing, warnings) = (report.open_at(Level::Fail).count(), report.open_at(Level::Warn).count());
+    let accepted = report.accepted_count();
+    let noun =
+        if report.open_at(Level::Fail).all(|cause| cause.gate == Gate::Policy) { "relaxation" } else { "change" };
     let parts = [
         (failing, format!("{} {} acceptance", counted(failing, noun), if failing == 1 { "needs" } else { "need" })),
         (warnings, counted(warnings, "warning")),

@@ -87,7 +87,7 @@ fn change_kind(comparison: &Comparison<'_>, compared: &Compared) -> Option<Chang
         (None, _) => Some(ChangeKind::Added),
         (_, None) => Some(ChangeKind::Deleted),
         _ if !outcome.gains.is_empty() => Some(ChangeKind::Relaxed),
-        _ if !outcome.tightened.is_empty() => Some(ChangeKind::Tightened),
+        _ if outcome.is_tightened => Some(ChangeKind::Tightened),
         _ if !outcome.differences.is_empty() => Some(ChangeKind::Restated),
         (Some(was), Some(is)) if was.path != is.path => Some(ChangeKind::Moved),
         (Some(was), Some(is)) => (was.blob != is.blob).then_some(ChangeKind::Edited),

@@ -143,6 +143,15 @@ impl Report {
         self.status = status(&self.causes);
     }
 
+    /// The causes of this level that are not accepted.
+    pub fn open_at(&self, level: Level) -> impl Iterator<Item = &Cause> {
+        self.causes.iter().filter(move |cause| cause.is_open() && cause.level == level)
+    }
+
+    pub fn accepted_count(&self) -> usize {
+        self.causes.iter().filter(|cause| cause.accepted).count()
+    }
+
     pub fn is_held_by(&self, cause: &Cause) -> bool {
         cause.is_open() && cause.level >= self.threshold
     }

@@ -32,6 +32,7 @@ struct Judge<'a> {
     allows_self: bool,
     can_write: BTreeMap<String, bool>,
     involved: Option<Vec<String>>,
+    writers: Option<Vec<String>>,
 }
 
 /// On any error the report is left as it was.
@@ -40,7 +41,8 @@ pub(super) fn apply(github: &GitHub, event: &Event, report: &mut Report) -> Resu
     let mut decisions = Decisions::default();
     let (pusher, allows_self) = (event.pusher.as_ref(), report.allows_self_acceptance);
     let decide = |pull: &Pull| {
-        Judge { github, pull, pusher, allows_self, can_write: BTreeMap::new(), involved: None }.decide(&open)
+        Judge { github, pull, pusher, allows_self, can_write: BTreeMap::new(), involved: None, writers: None }
+            .decide(&open)
     };
     for pull in &pulls(github, &event.subject)? {
         let Decisions { accepted, refused } = decide(pull)?;
@@ -159,7 +161,7 @@ impl Judge<'_> {
             Some("it needs write access")
         } else if self.allows_self
             || !self.involved()?.iter().any(is_them)
-            || matches!(&self.github.writers()?[..], [only] if is_them(only))
+            || matches!(self.writers()?, [only] if is_them(only))
         {
             None
         } else {
@@ -171,6 +173,11 @@ impl Judge<'_> {
         let known = self.can_write.get(login).copied().map_or_else(|| self.github.can_write(login), Ok)?;
         self.can_write.insert(login.to_owned(), known);
         Ok(known)
+    }
+
+    fn writers(&mut self) -> Result<&[String]> {
+        let known = self.writers.take().map_or_else(|| self.github.writers(), Ok)?;
+        Ok(self.writers.insert(known))
     }
 
     fn involved(&mut self) -> Result<&[String]> {

@@ -44,12 +44,11 @@ fn outputs(report: &Report, page: &str) -> Result<String> {
         Status::Warn => "warn",
         Status::Fail => "fail",
     };
-    let open = |level| report.causes.iter().filter(|cause| cause.is_open() && cause.level == level).count();
-    let accepted = report.causes.iter().filter(|cause| cause.accepted).count();
+    let accepted = report.accepted_count();
     let mut outputs = format!(
         "status={status}\nfailing={}\nwarnings={}\naccepted={accepted}\n",
-        open(Level::Fail),
-        open(Level::Warn)
+        report.open_at(Level::Fail).count(),
+        report.open_at(Level::Warn).count()
     );
     let Some(temporary) = variable("RUNNER_TEMP") else { return Ok(outputs) };
     let folder = tempfile::Builder::new().prefix("policygate-").tempdir_in(temporary)?.keep();
