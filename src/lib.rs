@@ -1,16 +1,18 @@
 //! A merge gate that shows what a change lets AI agents do that they could not do before.
 //!
 //! Each module imports only from those listed after it:
-//! [`cli`], [`forge`], [`render`], [`review`], [`guard`], [`policy`], [`assets`],
+//! [`cli`], [`forge`], [`render`], [`review`], [`guard`], [`content`], [`hosts`], [`policy`], [`assets`],
 //! [`config`], [`git`], [`cause`], [`syntax`].
 
 pub mod assets;
 pub mod cause;
 pub mod cli;
 pub mod config;
+pub mod content;
 pub mod forge;
 pub mod git;
 pub mod guard;
+pub mod hosts;
 mod parallel;
 pub mod policy;
 pub mod render;

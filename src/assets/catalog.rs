@@ -88,9 +88,12 @@ enum Depth {
 }
 
 impl Catalog {
-    /// Reads both revisions together, so that a blob which they share is parsed once.
-    pub fn read_both(base: View<'_>, head: View<'_>, focus: &Focus) -> Result<[Self; 2]> {
-        let sides = [(base, discover(base, focus)?), (head, discover(head, focus)?)];
+    /// Reads revisions together, so that a blob which they share is parsed once.
+    pub fn read<const N: usize>(views: [View<'_>; N], focus: &Focus) -> Result<[Self; N]> {
+        let mut sides = views.map(|view| (view, Vec::new()));
+        for (view, files) in &mut sides {
+            *files = discover(*view, focus)?;
+        }
         let mut slots: FxHashMap<Request, usize> = FxHashMap::default();
         let mut work = Vec::new();
         for (view, files) in &sides {
@@ -101,7 +104,7 @@ impl Catalog {
                 });
             }
         }
-        let readings = parallel::try_map(&work, |&(view, file, request)| read(view, file, request).map(Arc::new))?;
+        let readings = parallel::try_map(&work, |&(view, file, request)| read_blob(view, file, request).map(Arc::new))?;
         let reading = |found: &Found| Some(Arc::clone(&readings[*slots.get(&request(found)?)?]));
         Ok(sides.map(|(view, files)| Self::new(view, files, reading)))
     }
@@ -252,7 +255,7 @@ fn request(found: &Found) -> Option<Request> {
     Some((id, depth, found.size_limit?))
 }
 
-fn read(view: &View<'_>, file: &str, (id, depth, limit): Request) -> Result<Reading> {
+fn read_blob(view: &View<'_>, file: &str, (id, depth, limit): Request) -> Result<Reading> {
     let size = if depth == Depth::Nothing { 0 } else { view.snapshot.size(id, file)? };
     match depth {
         Depth::Frontmatter(envelope) if size <= limit => view.snapshot.read(id, file, |bytes| {

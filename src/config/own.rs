@@ -32,8 +32,10 @@ pub(super) fn read(config: &mut Config, file: &Arc<str>, text: &str) -> Parsed<(
             }
             "exclude" => config.boundary.exclusions.extend(renma::exclusions(&member, file)?),
             "gates" => {
-                for gate in member.known_members(&["guard"])? {
-                    config.modes.insert(Switch::Guard, Setting::at(file, gate.line, gate.mode()?));
+                for gate in member.known_members(&["content", "guard", "hosts"])? {
+                    let switch =
+                        Switch::ALL.into_iter().find(|switch| switch.key().strip_prefix("gates.") == Some(gate.key));
+                    config.modes.extend(switch.zip(Some(Setting::at(file, gate.line, gate.mode()?))));
                 }
             }
             "levels" => levels(config, file, &member, "")?,

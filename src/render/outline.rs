@@ -22,7 +22,7 @@ pub fn title(report: &Report) -> String {
     let is_relaxed = report.causes.iter().any(|cause| cause.rule.level == Level::Fail);
     match parts.is_empty() {
         true if is_relaxed => "policygate: nothing needs acceptance under this config".to_owned(),
-        true => "policygate: no declared policy is relaxed".to_owned(),
+        true => "policygate: nothing is loosened".to_owned(),
         false => format!("policygate: {}", parts.join(", ")),
     }
 }

@@ -3,6 +3,7 @@
 mod asset_changes;
 mod configs;
 mod excerpt;
+mod findings;
 mod report;
 mod verdict;
 
@@ -58,6 +59,7 @@ pub fn review(repo: &mut Repo, range: Range, request: &Request) -> Result<Report
     };
     let mut causes = policy::causes(&comparison);
     causes.extend(guard::causes(&evidence));
+    findings::add(&mut causes, views, &evidence)?;
 
     let mut causes = verdict::settle(causes, &configs, request);
     excerpt::quote_lines(&mut causes, views)?;
@@ -86,7 +88,7 @@ fn read_assets(
     changes: &[Change],
     everything: bool,
 ) -> Result<([Catalog; 2], Pairing)> {
-    let read = |focus: &Focus| Catalog::read_both(base, head, focus);
+    let read = |focus: &Focus| Catalog::read(views, focus);
 
     if !everything {
         let are_skills = |catalog: &Catalog| {

@@ -10,7 +10,8 @@ use crate::config::Config;
 pub(super) fn settle(mut causes: Vec<Cause>, configs: &Configs, request: &Request) -> Vec<Cause> {
     let all = configs.all();
     for cause in &mut causes {
-        let level = all.iter().map(|config| config.level(cause.rule).value).max().unwrap_or(cause.level);
+        let set = |config: &&Config| config.levels.get(cause.rule.id).map_or(cause.level, |level| level.value);
+        let level = all.iter().map(set).max().unwrap_or(cause.level);
         cause.level = cause.switch.map_or(level, |switch| level.min(configs.mode(switch).cap()));
         cause.waiver = waiver(cause, &all, request);
         if cause.waiver.is_some() {

@@ -14,7 +14,12 @@ fn project() -> &'static Path {
 #[test]
 fn rule_page_is_current() {
     let mut page = "# Rules\n\nGenerated from `src/cause/rule/`. The mode caps the level; see [Configuration](configuration.md).\n".to_owned();
-    for (gate, heading) in [(Gate::Policy, "Policy gate"), (Gate::Guard, "Guard gate")] {
+    for (gate, heading) in [
+        (Gate::Policy, "Policy gate"),
+        (Gate::Hosts, "Hosts gate"),
+        (Gate::Content, "Content gate"),
+        (Gate::Guard, "Guard gate"),
+    ] {
         page += &format!(
             "\n## {heading}\n\n| Rule | Level | Mode | Waivable | Meaning | Remedy |\n|---|---|---|---|---|---|\n"
         );

@@ -4,9 +4,11 @@
 
 mod bad_input;
 mod ci_report;
+mod content;
 mod docs;
 mod forge;
 mod generate;
+mod hosts;
 mod properties;
 mod repo;
 mod reports;

@@ -129,7 +129,7 @@ fn markdown_gives_the_scope_and_no_fingerprint() {
 fn markdown_of_a_clean_change_has_no_sections() {
     let repo = Repo::with(&files([("a", "")]), &files([("a", "a")]));
     let markdown = run(repo.path(), &["diff", "base..head", "--format", "markdown"]).stdout;
-    assert_eq!(markdown, "## policygate: no declared policy is relaxed\n\nCompared `base..head`.\n");
+    assert_eq!(markdown, "## policygate: nothing is loosened\n\nCompared `base..head`.\n");
 }
 
 #[test]

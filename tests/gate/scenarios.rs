@@ -41,7 +41,7 @@ fn guard() {
     play("guard");
 }
 
-fn play(suite: &str) {
+pub fn play(suite: &str) {
     let mut scenarios = Vec::new();
     for file in Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(suite).read_dir().unwrap() {
         let text = std::fs::read_to_string(file.unwrap().path()).unwrap();

@@ -1,6 +1,8 @@
 //! Each rule's id, default level, explanation and remedy. `docs/rules.md` is generated from these.
 
+pub mod content;
 pub mod guard;
+pub mod hosts;
 pub mod policy;
 
 use serde::{Serialize, Serializer};
@@ -24,6 +26,8 @@ pub struct Rule {
 #[serde(rename_all = "lowercase")]
 pub enum Gate {
     Policy,
+    Hosts,
+    Content,
     Guard,
 }
 
@@ -52,6 +56,8 @@ pub enum Switch {
     Security,
     Boundary,
     ExecutableSurface,
+    Hosts,
+    Content,
     Guard,
 }
 
@@ -68,13 +74,16 @@ impl Level {
 }
 
 impl Switch {
-    pub const ALL: [Self; 4] = [Self::Security, Self::Boundary, Self::ExecutableSurface, Self::Guard];
+    pub const ALL: [Self; 6] =
+        [Self::Security, Self::Boundary, Self::ExecutableSurface, Self::Hosts, Self::Content, Self::Guard];
 
     pub fn key(self) -> &'static str {
         match self {
             Self::Security => "security.ci_policy",
             Self::Boundary => "scan_boundary.ci_policy",
             Self::ExecutableSurface => "executable_surface.ci_policy",
+            Self::Hosts => "gates.hosts",
+            Self::Content => "gates.content",
             Self::Guard => "gates.guard",
         }
     }
@@ -82,7 +91,7 @@ impl Switch {
 
 impl Rule {
     pub fn all() -> impl Iterator<Item = &'static Rule> {
-        policy::ALL.iter().chain(guard::ALL).copied()
+        [policy::ALL, hosts::ALL, content::ALL, guard::ALL].into_iter().flatten().copied()
     }
 
     pub fn find(id: &str) -> Option<&'static Rule> {

@@ -44,7 +44,7 @@ fn clean_pull_request_gets_no_comment_and_one_that_becomes_clean_says_so() {
     };
     assert_eq!(after(false), (vec![], "success".into()));
     assert_eq!(after(true), (vec!["## policygate: 1 relaxation needs acceptance".into()], "failure".into()));
-    assert_eq!(after(false), (vec!["## policygate: no declared policy is relaxed".into()], "success".into()));
+    assert_eq!(after(false), (vec!["## policygate: nothing is loosened".into()], "success".into()));
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn both_comments_of_overlapping_runs_stay_current() {
     project.say(BOT, &project.own_comments()[0]);
     project.push("feature", &files([(SKILL, skill(false))]));
     project.ci(&project.pull_event(1));
-    assert_eq!(project.own_comments().iter().filter(|body| body.contains("no declared policy is relaxed")).count(), 2);
+    assert_eq!(project.own_comments().iter().filter(|body| body.contains("nothing is loosened")).count(), 2);
 }
 
 #[test]

@@ -1,0 +1,1 @@
+//! The content gate: what an asset tells an agent to do.

@@ -1,0 +1,1 @@
+//! The hosts gate: what an agent host would newly allow.
