@@ -61,7 +61,7 @@ impl Frontmatter {
     }
 
     fn parse(text: &str, envelope: Envelope) -> Self {
-        let opens = |line: &str| line == DELIMITER || (envelope == Envelope::Skill && trim(line) == DELIMITER);
+        let opens = |line: &str| envelope.opens(line);
         let start = text.len() - text.trim_start_matches(['\n', '\r', ' ', '\t']).len();
         let opener_line = text[..start].matches('\n').count() as Line + 1;
         let rest = text[start..].split_once('\n').map_or("", |(_, rest)| rest);
@@ -131,6 +131,35 @@ impl Frontmatter {
     /// The keys under a Skill's `metadata`.
     pub fn metadata(&self) -> impl Iterator<Item = &Entry> {
         self.entries.iter().filter(|entry| entry.key == "metadata").filter_map(|entry| entry.node.as_map()).flatten()
+    }
+}
+
+/// A file's text, cut where its frontmatter ends. Without a closed block, all of it is the body.
+pub struct Parts<'a> {
+    /// The YAML, which starts on line 2.
+    pub yaml: Option<&'a str>,
+    pub body: &'a str,
+    pub body_line: Line,
+}
+
+impl<'a> Parts<'a> {
+    pub fn of(text: &'a str, envelope: Envelope) -> Self {
+        let text = without_bom(text);
+        let rest = text.split_once('\n').filter(|(first, _)| envelope.opens(first.strip_suffix('\r').unwrap_or(first)));
+        match rest.and_then(|(_, rest)| Some((rest, enclosed(rest, envelope)?))) {
+            Some((rest, yaml)) => Self {
+                yaml: Some(yaml),
+                body: rest[yaml.len()..].split_once('\n').map_or("", |(_, body)| body),
+                body_line: yaml.matches('\n').count() as Line + 3,
+            },
+            None => Self { yaml: None, body: text, body_line: 1 },
+        }
+    }
+}
+
+impl Envelope {
+    fn opens(self, line: &str) -> bool {
+        line == DELIMITER || (self == Self::Skill && trim(line) == DELIMITER)
     }
 }
 
