@@ -2,6 +2,7 @@
 
 mod frontmatter;
 mod glob;
+pub mod imports;
 pub mod json;
 pub mod markdown;
 mod node;
