@@ -52,6 +52,15 @@ impl ConfigFiles {
         Ok(Self { renma, own: read(OWN_FILE)? })
     }
 
+    /// The nearest folder at or above `start` that has a config, or else the top.
+    pub fn find_root<'a>(snapshot: Snapshot<'_>, start: &'a str) -> Result<&'a str> {
+        let mut root = start;
+        while !root.is_empty() && Self::read(snapshot, root, None)?.is_empty() {
+            root = path::parent(root);
+        }
+        Ok(root)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.renma.is_empty() && self.own.is_none()
     }

@@ -1,17 +1,21 @@
 //! Reads revisions straight from the object database. Nothing in the repository is executed.
 
 mod changes;
+mod history;
+mod kept;
 mod links;
 mod objects;
 pub mod path;
 mod range;
 mod repo;
 mod snapshot;
+mod trail;
 mod tree;
 mod worktree;
 
 pub use changes::{Change, changes};
 pub use gix::ObjectId;
+pub use history::{Commit, Person, Store};
 pub use links::links;
 pub use range::{Endpoint, Named, Range, Revisions};
 pub use repo::{Repo, command};

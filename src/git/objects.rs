@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use gix::ObjectId;
@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use thread_local::ThreadLocal;
 
 use super::Tree;
+use super::kept::Kept;
 
 /// Content that has an id but is not in the database.
 pub(super) enum Unstored {
@@ -23,7 +24,9 @@ pub(super) struct Objects {
     pub(super) unstored: FxHashMap<ObjectId, Unstored>,
     repo: gix::ThreadSafeRepository,
     handles: ThreadLocal<RefCell<(gix::OdbHandle, Vec<u8>)>>,
-    trees: Mutex<FxHashMap<ObjectId, Arc<Tree>>>,
+    trees: Kept<Arc<Tree>>,
+    /// Only for work that reads objects again.
+    inflated: Option<Kept<(Kind, Arc<[u8]>)>>,
 }
 
 impl Objects {
@@ -33,18 +36,27 @@ impl Objects {
             unstored: FxHashMap::default(),
             repo: repo.clone().into_sync(),
             handles: ThreadLocal::new(),
-            trees: Mutex::default(),
+            trees: Kept::default(),
+            inflated: None,
         }
     }
 
+    pub(super) fn keep(&mut self) {
+        self.inflated.get_or_insert_default();
+    }
+
+    pub(super) fn trim(&self) {
+        self.trees.trim();
+        self.inflated.iter().for_each(Kept::trim);
+    }
+
     pub(super) fn tree(&self, id: ObjectId) -> Result<Arc<Tree>> {
-        let cache = || self.trees.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(tree) = cache().get(&id) {
-            return Ok(Arc::clone(tree));
+        if let Some(tree) = self.trees.get(id) {
+            return Ok(tree);
         }
-        let tree = self.read(id, Kind::Tree, |bytes| Tree::parse(bytes, self.hash))?;
+        let (tree, size) = self.read(id, Kind::Tree, |bytes| (Tree::parse(bytes, self.hash), bytes.len()))?;
         let tree = Arc::new(tree.with_context(|| corrupt(id))?);
-        cache().insert(id, Arc::clone(&tree));
+        self.trees.insert(id, size, Arc::clone(&tree));
         Ok(tree)
     }
 
@@ -56,10 +68,20 @@ impl Objects {
             None if id.is_empty_tree() || id.is_empty_blob() => return Ok(use_bytes(&[])),
             None => {}
         }
+        if let Some((_, bytes)) = self.kept(id).filter(|(kept, _)| *kept == kind) {
+            return Ok(use_bytes(&bytes));
+        }
         let (handle, buffer) = &mut *self.handle().borrow_mut();
         let object = handle.try_find(&id, buffer).with_context(|| corrupt(id))?.ok_or_else(|| missing(id))?;
         ensure!(object.kind == kind, "object {id} is a {}, not a {kind}; run `git fsck`", object.kind);
+        if let Some(inflated) = self.inflated.as_ref().filter(|inflated| inflated.has_room_for(object.data.len())) {
+            inflated.insert(id, object.data.len(), (kind, object.data.into()));
+        }
         Ok(use_bytes(object.data))
+    }
+
+    fn kept(&self, id: ObjectId) -> Option<(Kind, Arc<[u8]>)> {
+        self.inflated.as_ref()?.get(id)
     }
 
     /// A blob's size, without inflating it.
@@ -68,6 +90,7 @@ impl Objects {
             Some(Unstored::Bytes(bytes)) => Ok(bytes.len() as u64),
             Some(Unstored::File(path)) => Ok(path.metadata()?.len()),
             None if id.is_empty_blob() => Ok(0),
+            None if let Some((_, bytes)) = self.kept(id) => Ok(bytes.len() as u64),
             None => {
                 let header = self.handle().borrow().0.try_header(&id).with_context(|| corrupt(id))?;
                 Ok(header.ok_or_else(|| missing(id))?.size)

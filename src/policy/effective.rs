@@ -139,14 +139,14 @@ impl Policy {
     }
 
     fn resolve_list(&mut self, property: Property, declared: &Declared, chain: &[&Profile], repository: &Layer) {
-        let replaces = !property.is_destinations() && declared.layer.get(property).is_some();
+        let replaces = replaces(declared, property);
         let mut values = Values::new();
         let mut merge = |contributor, listed: &[Listed]| {
             values.extend(listed.iter().map(|listed| Arc::clone(&listed.text)));
             self.contributors.extend((replaces || !listed.is_empty()).then_some(contributor));
         };
         merge(Contributor::Local, declared.layer.list(property));
-        if !replaces && !blockers(property).iter().any(|&key| declared.is_invalid(key)) {
+        if !replaces && !is_blocked(declared, property) {
             chain.iter().for_each(|profile| merge(Contributor::SecurityProfile, profile.layer.list(property)));
             let class = chain.iter().rev().find_map(|profile| profile.data_class.clone());
             merge(
@@ -231,6 +231,15 @@ impl Policy {
     pub fn fingerprint(&self) -> String {
         format!("sha256:{}", hex(&Sha256::digest(serde_json::to_vec(&self.properties()).unwrap_or_default())))
     }
+}
+
+/// Whether the asset's own list stands in place of those that it would inherit.
+pub(super) fn replaces(declared: &Declared, list: Property) -> bool {
+    !list.is_destinations() && declared.layer.get(list).is_some()
+}
+
+pub(super) fn is_blocked(declared: &Declared, list: Property) -> bool {
+    blockers(list).iter().any(|&key| declared.is_invalid(key))
 }
 
 /// The fields whose invalidity stops a list from inheriting.

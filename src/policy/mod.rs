@@ -11,14 +11,16 @@ mod provenance;
 mod revision;
 pub mod rows;
 mod site;
+mod supply;
 pub mod wording;
 
 pub use causes::causes;
 pub use comparison::{Compared, Comparison, Difference, Outcome};
 pub use declared::{Declared, Key};
-pub use effective::{Policy, Sources, UploadGovernance};
+pub use effective::{Contributor, Policy, Sources, UploadGovernance};
 pub use gain::{Gain, GainKind, gains};
 pub use revision::{Resolved, Revision};
+pub use supply::{Claim, Fate, Speaker, Value, claims};
 
 /// Normalized list values.
 pub type Values = Vec<std::sync::Arc<str>>;

@@ -30,6 +30,11 @@ pub struct Resolved {
 }
 
 impl<'a> Revision<'a> {
+    /// A revision by itself, read as the base of a change is.
+    pub fn alone(config: &'a Config, catalog: &'a Catalog) -> Self {
+        Self::new(config, catalog, [])
+    }
+
     /// `was_well_formed` lists the assets whose frontmatter, if it is malformed, is newly so.
     pub(super) fn new(
         config: &'a Config,

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use crate::cause::Switch;
 use crate::config::{Boundary, Config, ConfigFiles, Mode};
-use crate::git::{Endpoint, Repo, Revisions};
+use crate::git::{Endpoint, Revisions, Store};
 use crate::guard::InvalidBase;
 
 static DEFAULT_BOUNDARY: LazyLock<Boundary> = LazyLock::new(Boundary::default);
@@ -19,8 +19,8 @@ pub(super) struct Configs {
 }
 
 impl Configs {
-    pub(super) fn read(repo: &Repo, revisions: &Revisions, root: &str, chosen: Option<&str>) -> Result<Self> {
-        let files = |endpoint: &Endpoint| ConfigFiles::read(repo.snapshot(endpoint), root, chosen);
+    pub(super) fn read(store: Store<'_>, revisions: &Revisions, root: &str, chosen: Option<&str>) -> Result<Self> {
+        let files = |endpoint: &Endpoint| ConfigFiles::read(store.snapshot(endpoint), root, chosen);
         let (base_files, head_files) = (files(&revisions.base)?, files(&revisions.head)?);
         let head = head_files.parse().with_context(|| format!("invalid config in {}", revisions.head.name))?;
         let (base, base_invalid) = match if base_files == head_files { Ok(head.clone()) } else { base_files.parse() } {

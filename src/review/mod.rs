@@ -17,7 +17,7 @@ use self::configs::Configs;
 use crate::assets::{Catalog, Focus, Pairing, View, moved_out_of_sight};
 use crate::cause::{CauseId, Kind, Level, Phrase};
 use crate::config::ConfigFiles;
-use crate::git::{self, Change, Range, Repo, Revisions, Snapshot, path};
+use crate::git::{self, Change, Range, Repo, Revisions, Snapshot, Store, path};
 use crate::policy::Comparison;
 use crate::{guard, policy};
 
@@ -37,9 +37,13 @@ pub struct Request {
 
 pub fn review(repo: &mut Repo, range: Range, request: &Request) -> Result<Report> {
     let revisions = repo.revisions(range)?;
-    let (base, head) = (repo.snapshot(&revisions.base), repo.snapshot(&revisions.head));
-    let root = root(&repo.opened_in, request, [base, head])?;
-    let configs = Configs::read(repo, &revisions, root, request.config.as_deref())?;
+    let snapshots = [repo.snapshot(&revisions.base), repo.snapshot(&revisions.head)];
+    compare(repo.store(), &revisions, root(&repo.opened_in, request, snapshots)?, request)
+}
+
+pub fn compare(store: Store<'_>, revisions: &Revisions, root: &str, request: &Request) -> Result<Report> {
+    let (base, head) = (store.snapshot(&revisions.base), store.snapshot(&revisions.head));
+    let configs = Configs::read(store, revisions, root, request.config.as_deref())?;
     let [base_boundaries, head_boundaries] = configs.boundaries();
     let views = [
         View { snapshot: base, root, boundaries: &base_boundaries },
@@ -64,22 +68,21 @@ pub fn review(repo: &mut Repo, range: Range, request: &Request) -> Result<Report
     let mut causes = verdict::settle(causes, &configs, request);
     excerpt::quote_lines(&mut causes, views)?;
 
-    let mut report = Report::new(&revisions, root, &comparison, &configs, causes, request.threshold);
-    report.notes = notes(&revisions, request, &report);
+    let mut report = Report::new(revisions, root, &comparison, &configs, causes, request.threshold);
+    report.notes = notes(revisions, request, &report);
     Ok(report)
 }
 
 /// Unless it is given, the nearest folder at or above the working directory that has a config in the base.
 fn root<'a>(opened_in: &'a str, request: &Request, [base, head]: [Snapshot<'_>; 2]) -> Result<&'a str> {
-    let mut root = opened_in;
-    if request.root_is_given {
-        ensure!(base.folder(root)?.or(head.folder(root)?).is_some(), "neither revision has the folder {root}");
-        return Ok(root);
+    if !request.root_is_given {
+        return ConfigFiles::find_root(base, opened_in);
     }
-    while !root.is_empty() && ConfigFiles::read(base, root, None)?.is_empty() {
-        root = path::parent(root);
-    }
-    Ok(root)
+    ensure!(
+        base.folder(opened_in)?.or(head.folder(opened_in)?).is_some(),
+        "neither revision has the folder {opened_in}"
+    );
+    Ok(opened_in)
 }
 
 /// Reads as little as gives the same answer as reading everything.
