@@ -1,6 +1,7 @@
 //! Reads revisions straight from the object database. Nothing in the repository is executed.
 
 mod changes;
+mod folder;
 mod history;
 mod kept;
 mod links;
@@ -14,6 +15,7 @@ mod tree;
 mod worktree;
 
 pub use changes::{Change, changes};
+pub use folder::Folder;
 pub use gix::ObjectId;
 pub use history::{Commit, Person, Store};
 pub use links::links;

@@ -22,7 +22,8 @@ pub(super) enum Unstored {
 pub(super) struct Objects {
     pub(super) hash: gix::hash::Kind,
     pub(super) unstored: FxHashMap<ObjectId, Unstored>,
-    repo: gix::ThreadSafeRepository,
+    /// A plain folder has none.
+    repo: Option<gix::ThreadSafeRepository>,
     handles: ThreadLocal<RefCell<(gix::OdbHandle, Vec<u8>)>>,
     trees: Kept<Arc<Tree>>,
     /// Only for work that reads objects again.
@@ -31,10 +32,14 @@ pub(super) struct Objects {
 
 impl Objects {
     pub(super) fn new(repo: &gix::Repository) -> Self {
+        Self { hash: repo.object_hash(), repo: Some(repo.clone().into_sync()), ..Self::without_database() }
+    }
+
+    pub(super) fn without_database() -> Self {
         Self {
-            hash: repo.object_hash(),
+            hash: gix::hash::Kind::Sha1,
             unstored: FxHashMap::default(),
-            repo: repo.clone().into_sync(),
+            repo: None,
             handles: ThreadLocal::new(),
             trees: Kept::default(),
             inflated: None,
@@ -71,7 +76,7 @@ impl Objects {
         if let Some((_, bytes)) = self.kept(id).filter(|(kept, _)| *kept == kind) {
             return Ok(use_bytes(&bytes));
         }
-        let (handle, buffer) = &mut *self.handle().borrow_mut();
+        let (handle, buffer) = &mut *self.handle(id)?.borrow_mut();
         let object = handle.try_find(&id, buffer).with_context(|| corrupt(id))?.ok_or_else(|| missing(id))?;
         ensure!(object.kind == kind, "object {id} is a {}, not a {kind}; run `git fsck`", object.kind);
         if let Some(inflated) = self.inflated.as_ref().filter(|inflated| inflated.has_room_for(object.data.len())) {
@@ -92,18 +97,19 @@ impl Objects {
             None if id.is_empty_blob() => Ok(0),
             None if let Some((_, bytes)) = self.kept(id) => Ok(bytes.len() as u64),
             None => {
-                let header = self.handle().borrow().0.try_header(&id).with_context(|| corrupt(id))?;
+                let header = self.handle(id)?.borrow().0.try_header(&id).with_context(|| corrupt(id))?;
                 Ok(header.ok_or_else(|| missing(id))?.size)
             }
         }
     }
 
-    fn handle(&self) -> &RefCell<(gix::OdbHandle, Vec<u8>)> {
-        self.handles.get_or(|| {
-            let mut handle = self.repo.to_thread_local().objects;
+    fn handle(&self, wanted: ObjectId) -> Result<&RefCell<(gix::OdbHandle, Vec<u8>)>> {
+        let repo = self.repo.as_ref().ok_or_else(|| missing(wanted))?;
+        Ok(self.handles.get_or(|| {
+            let mut handle = repo.to_thread_local().objects;
             handle.set_pack_cache(|| Box::<gix::odb::pack::cache::lru::StaticLinkedList<64>>::default());
             RefCell::new((handle, Vec::new()))
-        })
+        }))
     }
 }
 

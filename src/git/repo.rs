@@ -54,6 +54,12 @@ impl Repo {
         Ok(Self { objects: Objects::new(&git), git, opened_in })
     }
 
+    /// Whether `folder` is in a repository, be that one damaged or not.
+    pub fn is_around(folder: &Path) -> bool {
+        let folder = folder.canonicalize().unwrap_or_default();
+        Self::open(&folder).is_ok() || folder.ancestors().any(|folder| folder.join(".git").exists())
+    }
+
     pub fn git_dir(&self) -> &Path {
         self.git.git_dir()
     }

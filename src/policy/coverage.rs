@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use url::{Host, Url};
 
+use super::Policy;
 use crate::config::Property;
 
 /// Beyond this many pairs of bans, every removal counts.
@@ -46,16 +47,25 @@ pub(super) fn has_usable_destination(entries: &[Arc<str>]) -> bool {
     entries.iter().any(|entry| Destination::parse(entry).is_some())
 }
 
-/// Keeps the `added` destinations that let through something which `approved` did not.
-pub(super) fn keep_unapproved(added: &mut Vec<Arc<str>>, approved: &[Arc<str>]) {
-    if added.is_empty() || approved.is_empty() {
-        return;
+/// Approved destinations: by host, the paths that are approved on it.
+pub struct Allowlist(FxHashMap<String, Vec<String>>);
+
+impl Allowlist {
+    fn new<'a>(entries: impl IntoIterator<Item = &'a Arc<str>>) -> Self {
+        let mut paths: FxHashMap<String, Vec<String>> = FxHashMap::default();
+        for Destination { host, path, .. } in
+            entries.into_iter().filter_map(|entry| Destination::with_any_scheme(entry))
+        {
+            paths.entry(host).or_default().push(path);
+        }
+        Self(paths)
     }
-    let mut paths: FxHashMap<String, Vec<String>> = FxHashMap::default();
-    for Destination { host, path, .. } in approved.iter().filter_map(|entry| Destination::with_any_scheme(entry)) {
-        paths.entry(host).or_default().push(path);
+
+    pub fn approves(&self, url: &str) -> bool {
+        Destination::parse(url).is_some_and(|destination| self.covers(&destination))
     }
-    let is_approved = |new: &Destination| {
+
+    fn covers(&self, new: &Destination) -> bool {
         let on_path = |approved: &String| {
             new.path.strip_prefix(approved).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
@@ -64,16 +74,32 @@ pub(super) fn keep_unapproved(added: &mut Vec<Arc<str>>, approved: &[Arc<str>]) 
             .match_indices('.')
             .map(|(dot, _)| &new.host[dot + 1..])
             .filter(|parent| new.is_domain && parent.contains('.'));
-        paths.get(&new.host).is_some_and(|paths| paths.iter().any(on_path))
-            || parents.any(|parent| paths.get(parent).is_some_and(|paths| paths.iter().any(String::is_empty)))
-    };
+        self.0.get(&new.host).is_some_and(|paths| paths.iter().any(on_path))
+            || parents.any(|parent| self.0.get(parent).is_some_and(|paths| paths.iter().any(String::is_empty)))
+    }
+}
+
+impl Policy {
+    /// `None` where destinations are not checked. An invalid list is in force, and approves nothing.
+    pub fn allowlist(&self, list: Property) -> Option<Allowlist> {
+        let is_in_force = has_usable_destination(self.list(list)) || self.invalid_destinations.contains(&list);
+        is_in_force.then(|| Allowlist::new(self.list(list)))
+    }
+}
+
+/// Keeps the `added` destinations that let through something which `approved` did not.
+pub(super) fn keep_unapproved(added: &mut Vec<Arc<str>>, approved: &[Arc<str>]) {
+    if added.is_empty() || approved.is_empty() {
+        return;
+    }
+    let allowlist = Allowlist::new(approved);
     // No one can say that a wildcard or a misspelt host lets nothing through. A bare word names no host at all.
     let is_unclear = |entry: &str| {
         !entry.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_')
             && !approved.iter().any(|old| old.eq_ignore_ascii_case(entry))
     };
     added.retain(|entry| {
-        Destination::with_any_scheme(entry).map_or_else(|| is_unclear(entry), |new| !is_approved(&new))
+        Destination::with_any_scheme(entry).map_or_else(|| is_unclear(entry), |new| !allowlist.covers(&new))
     });
 }
 

@@ -95,6 +95,12 @@ impl<'a> Revision<'a> {
         }
     }
 
+    /// What it declares to a parser that recovers nothing.
+    pub fn strict(&self, id: AssetId) -> Arc<Declared> {
+        let (asset, declared) = (self.asset(id), &self.resolved[id].declared);
+        if is_malformed(asset) { Arc::new(read(asset, Strictness::Strict)) } else { Arc::clone(declared) }
+    }
+
     pub fn reference(&self, id: AssetId) -> AssetRef {
         let reference = self.asset(id).reference();
         if self.newly_malformed[id] { AssetRef { id: Arc::clone(&reference.path), ..reference } } else { reference }

@@ -15,6 +15,25 @@ pub fn parse(text: &str, first_line: Line) -> Result<Node, SyntaxError> {
     Reader::default().parse(text, first_line)
 }
 
+/// The comments of a document that parses, each with its line. Whole lines that follow one another are one comment.
+pub fn comments(text: &str, first_line: Line) -> Vec<(Line, String)> {
+    let mut comments: Vec<(Line, String)> = Vec::new();
+    let mut continues_at = None;
+    let is_whole_line: Vec<bool> = text.lines().map(|line| line.trim_start().starts_with('#')).collect();
+    for next in Parser::new_from_str_with_options(text, granit_parser::options! { emit_comments: true }) {
+        let Ok((event, span)) = next else { return Vec::new() };
+        let Event::Comment { value, .. } = event else { continue };
+        let index = span.start.line().saturating_sub(1);
+        let stands_alone = is_whole_line.get(index) == Some(&true);
+        match comments.last_mut().filter(|_| stands_alone && continues_at == Some(index)) {
+            Some((_, earlier)) => earlier.extend(["\n", &value]),
+            None => comments.push((first_line + index as Line, value.into_owned())),
+        }
+        continues_at = stands_alone.then_some(index + 1);
+    }
+    comments
+}
+
 /// Keeps anchors between calls, so that the pieces of a broken document can still refer to each other.
 #[derive(Default)]
 pub(super) struct Reader {

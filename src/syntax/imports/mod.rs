@@ -7,7 +7,7 @@ mod posix;
 mod python;
 #[cfg(test)]
 mod tests;
-mod tokens;
+pub mod tokens;
 mod windows;
 
 use serde::Serialize;

@@ -9,7 +9,7 @@ const MAX_PATTERN: usize = 512;
 const BEFORE_A_VALUE: [&str; 8] = ["return", "typeof", "case", "in", "of", "yield", "await", "else"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Token<'a> {
+pub enum Token<'a> {
     Name(&'a str),
     Text(&'a str),
     /// A template literal or an f-string, with its holes.
@@ -19,13 +19,13 @@ pub(super) enum Token<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Tokens<'a> {
-    pub(super) all: Vec<Token<'a>>,
+pub struct Tokens<'a> {
+    pub all: Vec<Token<'a>>,
     /// The bytes of each token.
-    pub(super) spans: Vec<(usize, usize)>,
+    pub spans: Vec<(usize, usize)>,
 }
 
-pub(super) fn read(language: Language, text: &str) -> Tokens<'_> {
+pub fn read(language: Language, text: &str) -> Tokens<'_> {
     let mut lexer = Lexer { text, at: 0, is_python: language == Language::Python, tokens: Tokens::default() };
     lexer.code(0);
     lexer.tokens
