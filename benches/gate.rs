@@ -1,12 +1,13 @@
 //! Times whole processes side by side: policygate, git, and any peer.
 //!
-//!     cargo bench -- [--sizes 100,1000] [--peer 'renma ci-report . --from {base} --to {head}']
+//!     cargo bench -- [--sizes 100,1000] [--peer 'renma ci-report . --from {base} --to {head}'] [--history REPOSITORY]
 
 #![allow(clippy::unwrap_used, clippy::print_stdout)]
 
 #[path = "../tests/gate/repo.rs"]
 mod repo;
 
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -14,6 +15,7 @@ use clap::Parser;
 use repo::{Files, Repo, files, isolated};
 use wait4::Wait4;
 
+const FORMATS: [&str; 3] = ["text", "markdown", "json"];
 const MIN_ROUNDS: usize = 9;
 const TIME_FOR_ROUNDS: Duration = Duration::from_secs(2);
 
@@ -25,6 +27,9 @@ struct Options {
     /// A shell command, run once for each change with {base} and {head} filled in; may be repeated
     #[arg(long)]
     peer: Vec<String>,
+    /// A repository over whose whole history `log` is timed; may be repeated
+    #[arg(long, value_name = "REPOSITORY")]
+    history: Vec<PathBuf>,
     /// Run this command and print its peak memory in MB
     #[arg(last = true, hide = true)]
     peak_of: Vec<String>,
@@ -42,6 +47,31 @@ struct Change {
     yardstick: &'static [&'static str],
 }
 
+/// One command in each of its formats, and the git command that it is held against.
+struct Task {
+    name: &'static str,
+    arguments: Vec<String>,
+    formats: &'static [&'static str],
+    yardstick: Vec<&'static str>,
+    exit_code: i32,
+    /// The branch that a peer compares with `base`.
+    head: &'static str,
+}
+
+impl Task {
+    fn new(name: &'static str, arguments: &[&str], formats: &'static [&str], yardstick: &[&'static str]) -> Self {
+        let arguments = arguments.iter().map(|argument| argument.to_string()).collect();
+        Self { name, arguments, formats, yardstick: yardstick.to_vec(), exit_code: 0, head: "base" }
+    }
+}
+
+impl Change {
+    fn task(&self) -> Task {
+        let task = Task::new(self.name, &["diff", &format!("base..{}", self.branch)], &FORMATS, self.yardstick);
+        Task { exit_code: self.exit_code, head: self.branch, ..task }
+    }
+}
+
 struct Run {
     time: Duration,
     exit_code: Option<i32>,
@@ -54,7 +84,7 @@ fn main() {
         return print!("{}", usage.rusage.maxrss >> 20);
     }
     println!(
-        "| Skills | Change | Format | policygate | Peak memory | Against | Its time | Ratio |\n|--:|---|---|--:|--:|---|--:|--:|"
+        "| Skills | Task | Format | policygate | Peak memory | Against | Its time | Ratio |\n|--:|---|---|--:|--:|---|--:|--:|"
     );
     for &size in &options.sizes {
         let repo = Repo::init(&[]);
@@ -63,15 +93,28 @@ fn main() {
         changes.iter().for_each(|change| repo.commit(change.branch, Some("base"), &change.files));
         // Packed as a clone would be.
         repo.git(&["repack", "-adfq"]);
-        changes.iter().for_each(|change| measure(&repo, size, change, &options.peer));
+        changes.iter().for_each(|change| measure(repo.path(), &size.to_string(), &change.task(), &options.peer));
+        let script = format!("skills/task-{}/scripts/run.sh", size / 2);
+        let (diff, grep) = (["diff", "--raw", "base", "skill"], ["grep", "-c", "network", "base"]);
+        let tasks = [
+            Task::new("`inventory`", &["inventory", "base"], &["text", "markdown", "json", "mermaid"], &grep),
+            Task::new("`explain`", &["explain", &script, "base"], &FORMATS, &diff),
+            Task::new("`explain`, working tree", &["explain", &script], &FORMATS, &diff),
+        ];
+        repo.git(&["checkout", "--quiet", "--force", "base"]);
+        tasks.iter().for_each(|task| measure(repo.path(), &size.to_string(), task, &[]));
+    }
+    for repository in &options.history {
+        let task = Task::new("`log`", &["log"], &["text", "json"], &["log", "-p"]);
+        measure(repository, &repository.display().to_string(), &task, &[]);
     }
 }
 
-fn measure(repo: &Repo, size: usize, change: &Change, peers: &[String]) {
-    let range = format!("base..{}", change.branch);
-    let formats = ["text", "markdown", "json"];
-    let mut commands = vec![[&["git"], change.yardstick].concat()];
-    commands.extend(formats.map(|format| vec![env!("CARGO_BIN_EXE_policygate"), "diff", &range, "--format", format]));
+fn measure(repo: &Path, size: &str, task: &Task, peers: &[String]) {
+    let mut commands = vec![[&["git"], &task.yardstick[..]].concat()];
+    let ours =
+        Vec::from_iter([env!("CARGO_BIN_EXE_policygate")].into_iter().chain(task.arguments.iter().map(String::as_str)));
+    commands.extend(task.formats.iter().map(|format| [&ours[..], &["--format", format]].concat()));
     // Rounds interleave the commands, so that a noisy moment slows them all.
     let mut runs: Vec<Vec<Run>> = commands.iter().map(|_| Vec::new()).collect();
     let start = Instant::now();
@@ -80,27 +123,27 @@ fn measure(repo: &Repo, size: usize, change: &Change, peers: &[String]) {
     }
     let medians: Vec<Run> = runs.into_iter().map(median).collect();
     let row = |ours: usize, against: &str, theirs: &Run| {
-        assert_eq!(medians[ours].exit_code, Some(change.exit_code), "wrong verdict on {}", change.name);
+        assert_eq!(medians[ours].exit_code, Some(task.exit_code), "wrong verdict on {}", task.name);
         let [a, b] = [&medians[ours], theirs].map(|run| run.time.as_secs_f64() * 1000.0);
-        let (name, format, peak) = (change.name, formats[ours - 1], peak_megabytes(repo, &commands[ours]));
+        let (name, format, peak) = (task.name, task.formats[ours - 1], peak_megabytes(repo, &commands[ours]));
         println!("| {size} | {name} | {format} | {a:.1} ms | {peak} MB | `{against}` | {b:.1} ms | {:.4} |", a / b);
     };
     (1..commands.len()).for_each(|ours| row(ours, &commands[0][..3].join(" "), &medians[0]));
     for peer in peers {
-        let theirs = run(repo, &["sh", "-c", &peer.replace("{base}", "base").replace("{head}", change.branch)]);
+        let theirs = run(repo, &["sh", "-c", &peer.replace("{base}", "base").replace("{head}", task.head)]);
         row(2, &format!("{peer} (exit {})", theirs.exit_code.unwrap_or(-1)), &theirs);
     }
 }
 
-fn run(repo: &Repo, command: &[&str]) -> Run {
+fn run(repo: &Path, command: &[&str]) -> Run {
     let start = Instant::now();
-    let status = isolated(command[0], repo.path()).args(&command[1..]).stdout(Stdio::null()).status().unwrap();
+    let status = isolated(command[0], repo).args(&command[1..]).stdout(Stdio::null()).status().unwrap();
     Run { time: start.elapsed(), exit_code: status.code() }
 }
 
 /// A child's peak starts at its parent's, so a fresh copy of this program, which holds no repository, starts it.
-fn peak_megabytes(repo: &Repo, command: &[&str]) -> String {
-    let output = isolated(std::env::current_exe().unwrap(), repo.path()).arg("--").args(command).output().unwrap();
+fn peak_megabytes(repo: &Path, command: &[&str]) -> String {
+    let output = isolated(std::env::current_exe().unwrap(), repo).arg("--").args(command).output().unwrap();
     String::from_utf8(output.stdout).unwrap()
 }
 

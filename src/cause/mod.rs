@@ -45,6 +45,9 @@ pub struct Cause {
     /// The mode that caps `level`, if any does.
     #[serde(skip)]
     pub switch: Option<Switch>,
+    /// A mode or a waiver made it a note.
+    #[serde(skip)]
+    pub is_quieted: bool,
     /// The file can no longer be read, so other such causes in it are the same edit.
     #[serde(skip)]
     pub blinds: bool,
@@ -119,6 +122,7 @@ impl Cause {
             waiver: None,
             counterpart: None,
             switch: rule.switch,
+            is_quieted: false,
             blinds: false,
             is_about_whole_file: false,
         }
@@ -151,6 +155,11 @@ impl Cause {
     /// Where a forge should mark it: in the head, if the edit left a line there.
     pub fn nearest_location(&self) -> &Location {
         self.counterpart.as_ref().filter(|other| other.side == Side::Head).unwrap_or(&self.location)
+    }
+
+    /// A new script while that gate is off, as it is by default. Only JSON has it; a person reads the list of scripts.
+    pub fn is_dormant(&self) -> bool {
+        *self.rule == rule::surfaces::SURFACE_ADDED && self.level == Level::Note && self.waiver.is_none()
     }
 
     /// Whether it holds the merge or warns, as opposed to being a note or accepted.

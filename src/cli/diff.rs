@@ -9,7 +9,7 @@ use super::Shared;
 use super::gate::GateArguments;
 use super::output::Format;
 use crate::git::{Range, Repo};
-use crate::review::review;
+use crate::review::{Request, review};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -40,9 +40,10 @@ pub(super) fn run(arguments: Arguments, shared: &Shared) -> Result<ExitCode> {
         }
         (_, None, true) => bail!("--staged takes one revision, not a range"),
     };
-    let report =
-        review(&mut Repo::open(shared.folder())?, range, &arguments.gate.request(shared.folder.is_some(), None))?;
     let format =
         arguments.format.unwrap_or(if arguments.gate.has_template() { Format::Markdown } else { Format::Text });
+    let hashes = matches!(format, Format::Json) || arguments.gate.writes_files();
+    let request = Request { hashes, ..arguments.gate.request(shared.folder.is_some(), None) };
+    let report = review(&mut Repo::open(shared.folder())?, range, &request)?;
     arguments.gate.finish(&report, format, shared.color)
 }

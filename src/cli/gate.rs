@@ -40,6 +40,10 @@ enum Threshold {
     Warn,
 }
 
+pub(super) fn today() -> Date {
+    jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()
+}
+
 impl GateArguments {
     pub(super) fn request(&self, root_is_given: bool, config: Option<String>) -> Request {
         Request {
@@ -50,9 +54,14 @@ impl GateArguments {
                 Threshold::Fail => Level::Fail,
                 Threshold::Warn => Level::Warn,
             },
-            today: self.today.unwrap_or_else(|| jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()),
+            today: self.today.unwrap_or_else(today),
             read_all: self.read_all,
+            hashes: true,
         }
+    }
+
+    pub(super) fn writes_files(&self) -> bool {
+        !self.output.is_empty()
     }
 
     pub(super) fn has_template(&self) -> bool {

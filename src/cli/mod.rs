@@ -2,9 +2,14 @@
 
 mod ci;
 mod ci_report;
+mod completions;
 mod diff;
+mod explain;
 mod gate;
+mod inventory;
+mod log;
 mod output;
+mod stdout;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -52,12 +57,24 @@ enum Command {
     CiReport(ci_report::Arguments),
     /// The same gate inside GitHub Actions or GitLab CI: finds the range, comments, and honours acceptance
     Ci(ci::Arguments),
+    /// List who may do what in one revision: each asset's policy, each host's grants, and the scripts
+    Inventory(inventory::Arguments),
+    /// Say why a file has its policy, or what a rule means
+    Explain(explain::Arguments),
+    /// List the commits that loosened or tightened something, with who and when
+    Log(log::Arguments),
+    /// Print a completion script for a shell
+    Completions(completions::Arguments),
 }
 
 pub fn main() -> ExitCode {
     let Cli { shared, command } = Cli::parse();
     let outcome = std::panic::catch_unwind(|| match command {
         Command::Diff(arguments) => diff::run(arguments, &shared),
+        Command::Inventory(arguments) => inventory::run(arguments, &shared),
+        Command::Explain(arguments) => explain::run(arguments, &shared),
+        Command::Log(arguments) => log::run(arguments, &shared),
+        Command::Completions(arguments) => completions::run(arguments),
         Command::Ci(arguments) => ci::run(arguments, &shared),
         Command::CiReport(arguments) => ci_report::run(arguments, &shared),
     });

@@ -1,14 +1,14 @@
 //! Sends a report to standard output and to files.
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anstream::AutoStream;
 use anyhow::{Context, Result};
 use clap::{ColorChoice, ValueEnum};
 
+use super::stdout;
 use crate::render;
 use crate::render::markdown::Options;
 use crate::review::Report;
@@ -46,20 +46,8 @@ pub(super) struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    /// A reader that stops early, such as `head`, is no error, and the exit status is still the verdict.
     pub(super) fn to_stdout(&self, format: Format, color: ColorChoice) -> Result<()> {
-        let coloured = match color {
-            ColorChoice::Auto => AutoStream::auto(io::stdout()).current_choice() != anstream::ColorChoice::Never,
-            choice => choice == ColorChoice::Always,
-        };
-        match self.write(format, coloured, io::stdout().lock()) {
-            Err(error)
-                if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
-            {
-                Ok(())
-            }
-            written => written.context("cannot write the report"),
-        }
+        stdout::print(|out| self.write(format, stdout::is_coloured(color), out))
     }
 
     pub(super) fn to_file(&self, Output { format, file }: &Output) -> Result<()> {
@@ -69,14 +57,7 @@ impl Printer<'_> {
     fn write(&self, format: Format, coloured: bool, out: impl Write) -> Result<()> {
         let mut out = BufWriter::with_capacity(1 << 16, out);
         match format {
-            Format::Text => {
-                let mut text = AutoStream::new(
-                    Vec::new(),
-                    if coloured { anstream::ColorChoice::AlwaysAnsi } else { anstream::ColorChoice::Never },
-                );
-                render::text::write(self.report, &mut text)?;
-                out.write_all(&text.into_inner())?;
-            }
+            Format::Text => stdout::text(&mut out, coloured, |out| render::text::write(self.report, out))?,
             Format::Markdown => out.write_all(
                 render::markdown::render(self.report, Options { template: self.template, accept_by_comment: false })?
                     .as_bytes(),

@@ -1,10 +1,12 @@
 //! One revision, and the first parents that led to it.
 
+use std::path::{Component, Path};
+
 use anyhow::{Context, Result};
 use gix::ObjectId;
 
 use super::objects::Objects;
-use super::{Endpoint, Range, Repo, Revisions, Snapshot, worktree};
+use super::{Endpoint, Range, Repo, Revisions, Snapshot, path, worktree};
 
 /// The part of a repository that threads can share.
 #[derive(Clone, Copy)]
@@ -22,6 +24,7 @@ pub struct Commit {
 }
 
 /// As the commit says. No mailmap applies, since a change could edit that too.
+#[derive(serde::Serialize)]
 pub struct Person {
     pub name: String,
     pub email: String,
@@ -50,6 +53,28 @@ impl Repo {
         self.objects.trim();
     }
 
+    /// A path as typed where the repository was opened, from the top. `None` if it leads outside.
+    pub fn path_of(&self, typed: &str) -> Option<String> {
+        let typed = Path::new(typed);
+        let (start, rest) = match self.git.workdir().filter(|_| typed.is_absolute()) {
+            Some(top) => (
+                "",
+                typed.strip_prefix(top).or_else(|_| typed.strip_prefix(top.canonicalize().unwrap_or_default())).ok()?,
+            ),
+            None => (&*self.opened_in, typed),
+        };
+        let mut names: Vec<String> = path::names(start).map(str::to_owned).collect();
+        for component in rest.components() {
+            match component {
+                Component::Normal(name) => names.push(path::from_native(name.as_ref())),
+                Component::ParentDir => drop(names.pop()?),
+                Component::CurDir => {}
+                Component::RootDir | Component::Prefix(_) => return None,
+            }
+        }
+        Some(names.join("/"))
+    }
+
     /// The named revision, or else the working tree, or `HEAD` where there is none.
     pub fn named_or_current(&mut self, name: Option<&str>) -> Result<Endpoint> {
         match name {
@@ -62,7 +87,11 @@ impl Repo {
     }
 
     /// From `tip` backwards, without the commits that `since` has.
-    pub fn first_parents(&self, since: Option<&str>, tip: &str) -> Result<impl Iterator<Item = Result<Commit>>> {
+    pub fn first_parents<'r>(
+        &'r self,
+        since: Option<&str>,
+        tip: &str,
+    ) -> Result<impl Iterator<Item = Result<Commit>> + use<'r>> {
         let commit =
             |name: &str| self.endpoint(name)?.commit.with_context(|| format!("`{name}` is a tree; name a commit"));
         let mut next = if tip == "HEAD" && self.is_unborn()? { None } else { Some(commit(tip)?) };

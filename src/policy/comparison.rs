@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::gain::missing_from;
 use super::revision::is_malformed;
-use super::{Gain, Policy, Revision, Values, gains};
+use super::{Gain, Policy, Revision, Values, gains, wording};
 use crate::assets::{Asset, AssetId, Catalog, Pairing};
-use crate::cause::AssetRef;
+use crate::cause::{AssetRef, Phrase};
 use crate::config::{Config, Property};
 use crate::syntax::FlawKind;
 
@@ -32,8 +32,8 @@ pub struct Outcome {
     pub differences: Vec<(Property, Difference)>,
     /// Empty for an addition or deletion.
     pub gains: Vec<Gain>,
-    /// Some property lets less through than before.
-    pub is_tightened: bool,
+    /// The properties that let less through than before.
+    tightened: Vec<Property>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -140,9 +140,21 @@ impl Outcome {
                 .collect(),
             gains: gained(before, after),
             // An allowlist that is gone is no relaxation, but it is nothing to praise either.
-            is_tightened: gained(after, before)
+            tightened: gained(after, before)
                 .iter()
-                .any(|loss| !loss.property.is_allowlist() || after.restricts(loss.property)),
+                .map(|loss| loss.property)
+                .filter(|&property| !property.is_allowlist() || after.restricts(property))
+                .collect(),
         }
+    }
+
+    pub fn is_tightened(&self) -> bool {
+        !self.tightened.is_empty()
+    }
+
+    /// The differences that let less through, in words.
+    pub fn tightenings(&self) -> Vec<Phrase> {
+        let tighter = self.differences.iter().filter(|(property, _)| self.tightened.contains(property));
+        tighter.flat_map(|(property, difference)| wording::tightening(*property, difference)).collect()
     }
 }

@@ -170,6 +170,11 @@ impl Policy {
         policy
     }
 
+    /// Where its values come from, in a fixed order. Empty without an effective policy.
+    pub fn sources(&self) -> &[Contributor] {
+        &self.contributors
+    }
+
     pub fn flag(&self, property: Property) -> Option<bool> {
         self.flags[property as usize]
     }

@@ -17,7 +17,7 @@ pub mod wording;
 pub use causes::causes;
 pub use comparison::{Compared, Comparison, Difference, Outcome};
 pub use declared::{Declared, Key};
-pub use effective::{Contributor, Policy, Sources, UploadGovernance};
+pub use effective::{Contributor, Policy, Properties, Sources, UploadGovernance};
 pub use gain::{Gain, GainKind, gains};
 pub use revision::{Resolved, Revision};
 pub use supply::{Claim, Fate, Speaker, Value, claims};

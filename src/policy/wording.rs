@@ -33,7 +33,7 @@ fn flag_change(property: Property, before: Option<bool>, after: Option<bool>) ->
 }
 
 /// The list's label, in the plural where English has one.
-fn list_label(property: Property, count: usize) -> String {
+pub fn list_label(property: Property, count: usize) -> String {
     format!("{}{}", label(property), if count == 1 || property == Property::AllowedData { "" } else { "s" })
 }
 
@@ -65,6 +65,17 @@ pub fn difference(property: Property, difference: &Difference) -> Vec<Phrase> {
             let sides = [("added", added), ("removed", removed)].into_iter().filter(|(_, values)| !values.is_empty());
             sides.map(|(verb, values)| list_change(property, verb, values)).collect()
         }
+    }
+}
+
+/// The side of a difference that lets less through: values gone from an allowlist, or added to a ban.
+pub(super) fn tightening(property: Property, whole: &Difference) -> Vec<Phrase> {
+    match whole {
+        Difference::List { removed, .. } if property.is_allowlist() && !removed.is_empty() => {
+            vec![list_change(property, "removed", removed)]
+        }
+        Difference::List { added, .. } if !added.is_empty() => vec![list_change(property, "added", added)],
+        _ => difference(property, whole),
     }
 }
 

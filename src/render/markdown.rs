@@ -40,7 +40,9 @@ struct Page {
     accept: Vec<String>,
     accept_by_comment: bool,
     notes: Vec<String>,
+    scripts: Vec<String>,
     totals: String,
+    inventory: String,
 }
 
 #[derive(Serialize)]
@@ -97,7 +99,8 @@ pub fn render(report: &Report, Options { template, accept_by_comment }: Options<
 impl Page {
     fn new(report: &Report, rows: usize, accept_by_comment: bool) -> Self {
         let (open, settled) = report.causes.split_at(report.causes.partition_point(Cause::is_open));
-        let (accepted, settled): (Vec<&Cause>, Vec<&Cause>) = settled.iter().partition(|cause| cause.accepted);
+        let (accepted, settled): (Vec<&Cause>, Vec<&Cause>) =
+            settled.iter().filter(|cause| !cause.is_dormant()).partition(|cause| cause.accepted);
         let assets = outline::listed_assets(report);
         let beyond = |count: usize| count.saturating_sub(rows);
         Self {
@@ -122,7 +125,9 @@ impl Page {
                 .map(|cause| cause.id.to_string())
                 .collect(),
             notes: report.notes.iter().map(inline).collect(),
+            scripts: outline::scripts(report).iter().map(inline).collect(),
             totals: outline::totals(report),
+            inventory: outline::inventory(report),
         }
     }
 }

@@ -19,12 +19,35 @@ pub fn title(report: &Report) -> String {
         (accepted, format!("{} accepted", counted(accepted, "change"))),
     ];
     let parts: Vec<String> = parts.into_iter().filter(|(count, _)| *count > 0).map(|(_, words)| words).collect();
-    let is_relaxed = report.causes.iter().any(|cause| cause.rule.level == Level::Fail);
+    let is_relaxed = causes(report).any(|cause| cause.rule.level == Level::Fail);
     match parts.is_empty() {
         true if is_relaxed => "policygate: nothing needs acceptance under this config".to_owned(),
         true => "policygate: nothing is loosened".to_owned(),
         false => format!("policygate: {}", parts.join(", ")),
     }
+}
+
+/// The causes that are worth showing.
+pub(super) fn causes(report: &Report) -> impl Iterator<Item = &Cause> {
+    report.causes.iter().filter(|cause| !cause.is_dormant())
+}
+
+/// A line for the new scripts, and one for the edited.
+pub(super) fn scripts(report: &Report) -> Vec<Phrase> {
+    let scripts = &report.diff.executable_surface;
+    let edited = scripts.changed_surfaces.iter().filter(|script| script.content.content_changed);
+    let lists =
+        [("New", scripts.added_surface_paths.iter().collect()), ("Edited", edited.map(|it| &it.path).collect())];
+    let line = |(verb, paths): (&str, Vec<_>)| {
+        let noun = if paths.len() == 1 { "script" } else { "scripts" };
+        (!paths.is_empty()).then(|| Phrase::new(format!("{verb} {noun}: ")).quote_all(paths))
+    };
+    lists.into_iter().filter_map(line).collect()
+}
+
+/// What became of the inventory's counts, or nothing.
+pub(super) fn inventory(report: &Report) -> String {
+    super::inventory::delta(&report.diff.security.policy_inventory).unwrap_or_default()
 }
 
 /// The range, and the root where it is not the top.
@@ -134,7 +157,7 @@ pub(super) fn verb(change: ChangeKind) -> &'static str {
     }
 }
 
-fn by_kind(kinds: impl IntoIterator<Item = Kind>) -> String {
+pub(super) fn by_kind(kinds: impl IntoIterator<Item = Kind>) -> String {
     let mut counts: BTreeMap<Kind, usize> = BTreeMap::new();
     kinds.into_iter().for_each(|kind| *counts.entry(kind).or_default() += 1);
     counts.into_iter().map(|(kind, count)| counted(count, kind.noun())).collect::<Vec<_>>().join(", ")
@@ -146,5 +169,5 @@ pub(super) fn counted(count: usize, noun: &str) -> String {
 
 /// The causes that are neither accepted nor waived.
 pub(super) fn unexcused(report: &Report) -> impl Iterator<Item = &Cause> {
-    report.causes.iter().filter(|cause| !cause.accepted && cause.waiver.is_none())
+    causes(report).filter(|cause| !cause.accepted && cause.waiver.is_none())
 }

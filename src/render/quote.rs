@@ -35,8 +35,11 @@ pub(super) fn phrase(phrase: &Phrase, quote: impl Fn(&str) -> String) -> String 
     let part = |part: &Part| match part {
         Part::Words(words) => words.clone(),
         Part::Quoted(values) => {
-            let shown: Vec<String> =
-                values.iter().take(MAX_VALUES).map(|value| quote(&shortened(visible(value)))).collect();
+            let shown: Vec<String> = values
+                .iter()
+                .take(MAX_VALUES)
+                .map(|value| quote(&shortened(visible(value), MAX_VALUE_CHARS)))
+                .collect();
             match values.len().saturating_sub(MAX_VALUES) {
                 0 => shown.join(", "),
                 more => format!("{} and {more} more in the JSON report", shown.join(", ")),
@@ -52,11 +55,10 @@ pub(super) fn in_backticks(text: &Phrase) -> String {
 }
 
 /// Cuts the middle, since a host's or a path's end says as much as its start.
-fn shortened(value: String) -> String {
-    let chars: Vec<char> = value.chars().collect();
-    if chars.len() <= MAX_VALUE_CHARS {
+pub(super) fn shortened(value: String, most: usize) -> String {
+    if value.chars().count() <= most {
         return value;
     }
-    let half = MAX_VALUE_CHARS / 2;
+    let (chars, half) = (Vec::from_iter(value.chars()), most / 2);
     chars[..half].iter().chain(&['…']).chain(&chars[chars.len() - half..]).collect()
 }

@@ -13,20 +13,20 @@ const MAX_CAUSES: usize = 50;
 const MAX_ASSETS: usize = 15;
 const INDENT: &str = "      ";
 
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const RED: Style = AnsiColor::Red.on_default();
-const GREEN: Style = AnsiColor::Green.on_default();
-const YELLOW: Style = AnsiColor::Yellow.on_default();
-const CYAN: Style = AnsiColor::Cyan.on_default();
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const DIM: Style = Style::new().dimmed();
+pub(super) const RED: Style = AnsiColor::Red.on_default();
+pub(super) const GREEN: Style = AnsiColor::Green.on_default();
+pub(super) const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub(super) const CYAN: Style = AnsiColor::Cyan.on_default();
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let colour = status_colour(report.status).bold();
     writeln!(out, "{colour}{}{colour:#}  {DIM}{}{DIM:#}", outline::title(report), plain(&outline::compared(report)))?;
-    for cause in report.causes.iter().take(MAX_CAUSES) {
+    for cause in outline::causes(report).take(MAX_CAUSES) {
         write_cause(cause, out)?;
     }
-    if let more @ 1.. = report.causes.len().saturating_sub(MAX_CAUSES) {
+    if let more @ 1.. = outline::causes(report).count().saturating_sub(MAX_CAUSES) {
         writeln!(out, "\n… and {more} more; --format json has them all.")?;
     }
     write_other_changes(report, out)?;
@@ -66,12 +66,14 @@ fn write_cause(cause: &Cause, out: &mut impl Write) -> io::Result<()> {
 }
 
 fn write_other_changes(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    if report.assets.is_empty() {
+    let scripts = outline::scripts(report);
+    if report.assets.is_empty() && scripts.is_empty() {
         return Ok(());
     }
     writeln!(out)?;
     let mut listed = outline::listed_assets(report);
-    listed.retain(|asset| asset.change != ChangeKind::Relaxed);
+    let new_scripts = &report.diff.executable_surface.added_surface_paths;
+    listed.retain(|asset| asset.change != ChangeKind::Relaxed && new_scripts.binary_search(&asset.asset.path).is_err());
     for asset in listed.iter().take(MAX_ASSETS) {
         let differences: Vec<String> = outline::differences(asset).iter().map(in_backticks).collect();
         let differences = if differences.is_empty() { String::new() } else { format!(" ({})", differences.join("; ")) };
@@ -85,7 +87,9 @@ fn write_other_changes(report: &Report, out: &mut impl Write) -> io::Result<()> 
     if let more @ 1.. = listed.len().saturating_sub(MAX_ASSETS) {
         writeln!(out, "… and {more} more")?;
     }
-    writeln!(out, "{DIM}{}{DIM:#}", outline::totals(report))
+    scripts.iter().try_for_each(|line| writeln!(out, "{}", in_backticks(line)))?;
+    let totals = [outline::totals(report), outline::inventory(report)];
+    totals.iter().filter(|line| !line.is_empty()).try_for_each(|line| writeln!(out, "{DIM}{line}{DIM:#}"))
 }
 
 fn status_colour(status: Status) -> Style {
@@ -96,6 +100,6 @@ fn status_colour(status: Status) -> Style {
     }
 }
 
-fn plain(phrase: &Phrase) -> String {
+pub(super) fn plain(phrase: &Phrase) -> String {
     quote::phrase(phrase, str::to_owned)
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::hashes::{Content, ContentChange};
 use crate::cause::AssetRef;
 use crate::policy::{Compared, Comparison, Outcome, Policy, UploadGovernance};
 
@@ -15,6 +16,8 @@ pub struct AssetChange {
     pub asset: AssetRef,
     pub change: ChangeKind,
     pub moved_from: Option<Arc<str>>,
+    #[serde(flatten)]
+    pub content: ContentChange,
     pub before: Option<Arc<Standing>>,
     pub after: Option<Arc<Standing>>,
     #[serde(skip)]
@@ -71,6 +74,7 @@ pub(super) fn asset_changes(comparison: &Comparison<'_>) -> Vec<AssetChange> {
                 change == ChangeKind::Moved || (skill == change && (inherits || change >= ChangeKind::Added))
             }),
             moved_from,
+            content: was.zip(is).map(|(was, is)| ContentChange::new([was, is].map(Content::of))).unwrap_or_default(),
             before: compared.from.map(|id| standing(base.policy(id))),
             after: compared.to.map(|id| standing(head.policy(id))),
             outcome: Arc::clone(&compared.outcome),
@@ -87,7 +91,7 @@ fn change_kind(comparison: &Comparison<'_>, compared: &Compared) -> Option<Chang
         (None, _) => Some(ChangeKind::Added),
         (_, None) => Some(ChangeKind::Deleted),
         _ if !outcome.gains.is_empty() => Some(ChangeKind::Relaxed),
-        _ if outcome.is_tightened => Some(ChangeKind::Tightened),
+        _ if outcome.is_tightened() => Some(ChangeKind::Tightened),
         _ if !outcome.differences.is_empty() => Some(ChangeKind::Restated),
         (Some(was), Some(is)) if was.path != is.path => Some(ChangeKind::Moved),
         (Some(was), Some(is)) => (was.blob != is.blob).then_some(ChangeKind::Edited),

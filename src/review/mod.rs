@@ -4,7 +4,9 @@ mod asset_changes;
 mod configs;
 mod excerpt;
 mod findings;
+mod hashes;
 mod report;
+mod scripts;
 mod verdict;
 
 use anyhow::{Result, ensure};
@@ -33,6 +35,8 @@ pub struct Request {
     pub today: Date,
     /// Read every asset, not only those that the change can affect. The report is the same.
     pub read_all: bool,
+    /// Hash the files whose content changed. Only JSON shows that.
+    pub hashes: bool,
 }
 
 pub fn review(repo: &mut Repo, range: Range, request: &Request) -> Result<Report> {
@@ -63,12 +67,19 @@ pub fn compare(store: Store<'_>, revisions: &Revisions, root: &str, request: &Re
     };
     let mut causes = policy::causes(&comparison);
     causes.extend(guard::causes(&evidence));
+    let (scripts, new_scripts) = scripts::compare(&comparison, views[1])?;
+    causes.extend(new_scripts);
     findings::add(&mut causes, views, &evidence)?;
 
     let mut causes = verdict::settle(causes, &configs, request);
     excerpt::quote_lines(&mut causes, views)?;
 
     let mut report = Report::new(revisions, root, &comparison, &configs, causes, request.threshold);
+    report.diff.executable_surface = scripts;
+    if request.hashes {
+        let scripts = report.diff.executable_surface.changed_surfaces.iter_mut().map(|script| &mut script.content);
+        hashes::fill(report.assets.iter_mut().map(|asset| &mut asset.content).chain(scripts), views)?;
+    }
     report.notes = notes(revisions, request, &report);
     Ok(report)
 }

@@ -6,10 +6,12 @@ use serde::Serialize;
 
 use super::asset_changes::{AssetChange, asset_changes};
 use super::configs::Configs;
+use super::scripts::Scripts;
 use super::verdict::sort_worst_first;
 use crate::cause::{Cause, CauseId, Level, Phrase, Switch};
 use crate::config::Mode;
 use crate::git::{Endpoint, Range, Revisions, path};
+use crate::inventory::Counts;
 use crate::policy::Comparison;
 use crate::policy::rows::{Match, SecurityDiff, rows};
 use crate::syntax::Line;
@@ -83,8 +85,20 @@ pub struct Configured {
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
 pub struct Diff {
-    security: SecurityDiff,
+    pub security: Security,
+    pub executable_surface: Scripts,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Security {
+    /// Each count of the inventory in the head, less that in the base.
+    pub policy_inventory: Counts,
+    #[serde(flatten)]
+    rows: SecurityDiff,
 }
 
 impl Report {
@@ -96,7 +110,8 @@ impl Report {
         causes: Vec<Cause>,
         threshold: Level,
     ) -> Self {
-        let (security, matches) = rows(comparison);
+        let (rows, matches) = rows(comparison);
+        let security = Security { policy_inventory: Counts::delta(&comparison.base, &comparison.head), rows };
         let switch = Switch::Security;
         let configured = Configured {
             from: configs.mode_before(switch),
@@ -122,7 +137,7 @@ impl Report {
                 match_count: matches.len(),
                 matches,
             },
-            diff: Diff { security },
+            diff: Diff { security, executable_surface: Scripts::default() },
             range: match revisions.range {
                 Range::Between(..) | Range::Resolved { tip: None, .. } => format!("{from}..{to}"),
                 Range::SinceFork(..) | Range::Resolved { tip: Some(_), .. } => {

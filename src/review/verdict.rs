@@ -17,6 +17,7 @@ pub(super) fn settle(mut causes: Vec<Cause>, configs: &Configs, request: &Reques
         if cause.waiver.is_some() {
             cause.level = Level::Note;
         }
+        cause.is_quieted = level > Level::Note && cause.level == Level::Note;
     }
     // The same edit can be reached twice: through two links, or as two gates that it blinds.
     causes.sort_by(|a, b| (a.id, &a.location).cmp(&(b.id, &b.location)));

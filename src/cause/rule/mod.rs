@@ -1,9 +1,11 @@
 //! Each rule's id, default level, explanation and remedy. `docs/rules.md` is generated from these.
 
 pub mod content;
+mod examples;
 pub mod guard;
 pub mod hosts;
 pub mod policy;
+pub mod surfaces;
 
 use serde::{Serialize, Serializer};
 
@@ -91,7 +93,7 @@ impl Switch {
 
 impl Rule {
     pub fn all() -> impl Iterator<Item = &'static Rule> {
-        [policy::ALL, hosts::ALL, content::ALL, guard::ALL].into_iter().flatten().copied()
+        [policy::ALL, hosts::ALL, content::ALL, guard::ALL, surfaces::ALL].into_iter().flatten().copied()
     }
 
     pub fn find(id: &str) -> Option<&'static Rule> {

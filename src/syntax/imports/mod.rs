@@ -16,6 +16,7 @@ use super::Line;
 use super::text::{LineIndex, without_bom};
 use place::Place;
 pub use place::normalized;
+pub use posix::unwrapped;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Import {

@@ -44,12 +44,7 @@ impl<'a> Script<'a> {
     }
 
     fn run(&mut self, command: &Command, found: &mut Found) {
-        let is_lead = |word: &&Word| {
-            WRAPPERS.contains(&word.file_name())
-                || word.text.starts_with(|c: char| c == '-' || c.is_ascii_digit())
-                || word.assignment().is_some()
-        };
-        let words = &command.words[command.words.iter().take_while(is_lead).count()..];
+        let words = unwrapped(command);
         let Some((program, arguments)) = words.split_first() else { return };
         let target = match program.file_name() {
             "cd" => return self.enter(command, arguments),
@@ -156,6 +151,18 @@ impl<'a> Script<'a> {
         }
         place
     }
+}
+
+/// The program and its arguments, without `env`, `exec` and their like before it.
+pub fn unwrapped(command: &Command) -> &[Word] {
+    let is_wrapped = command.program().is_some_and(|program| WRAPPERS.contains(&program));
+    let is_lead = |word: &&Word| {
+        WRAPPERS.contains(&word.file_name())
+            || word.text.starts_with('-')
+            || word.text.trim_end_matches(['s', 'm']).parse::<f32>().is_ok()
+            || word.assignment().is_some()
+    };
+    &command.words[command.words.iter().take_while(|word| is_wrapped && is_lead(word)).count()..]
 }
 
 fn split_name(text: &str) -> (&str, &str) {

@@ -1,0 +1,134 @@
+//! The work of `explain PATH`: each effective value of one asset, the line that supplied it, and what it overrode.
+
+mod find;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::assets::AssetId;
+use crate::config::{Property, Security};
+use crate::inventory::{AssetRow, Source, Subject};
+use crate::policy::{self, Fate, Key, Revision, Speaker, Value};
+use crate::syntax::Line;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Explanation {
+    schema_version: &'static str,
+    #[serde(flatten)]
+    pub source: Source,
+    pub asset: AssetRow,
+    /// The real file, where the asset's path leads through a link.
+    pub links_to: Option<Arc<str>>,
+    /// The Skill in whose folder it lies, whether or not it inherits from it.
+    pub skill: Option<Arc<str>>,
+    /// Where the profile is selected, then where each selects its parent.
+    pub profiles: Vec<Statement>,
+    /// All nine, in a fixed order.
+    pub properties: Vec<Explained>,
+    /// Keys that are written down but cannot be read.
+    pub invalid: Vec<Invalid>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Explained {
+    pub property: Property,
+    /// Nearest source first. Empty where nothing speaks of it.
+    pub statements: Vec<Statement>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Statement {
+    pub value: Value,
+    pub status: Fate,
+    pub source: Origin,
+    /// The name of the profile that says it.
+    pub profile: Option<Arc<str>>,
+    pub path: Arc<str>,
+    pub line: Line,
+}
+
+#[derive(Serialize)]
+pub struct Invalid {
+    pub key: &'static str,
+    pub path: Arc<str>,
+    pub line: Line,
+}
+
+pub use crate::policy::Contributor as Origin;
+
+/// `wanted` is a path from the top of the repository, and `typed` how the user wrote it.
+pub fn explain(subject: &Subject<'_>, wanted: &str, typed: &str) -> Result<Explanation> {
+    let (catalog, id) = find::asset(subject, wanted, typed)?;
+    let revision = Revision::alone(&subject.config, &catalog);
+    let (asset, resolved) = (revision.asset(id), &revision.resolved[id]);
+    let mut explanation = Explanation {
+        schema_version: "policygate.explain.v1",
+        source: subject.source.clone(),
+        asset: AssetRow::new(&revision, id, resolved.policy.fingerprint().into()),
+        links_to: asset.link.as_ref().map(|_| Arc::clone(&asset.file)),
+        skill: asset.skill.map(|skill| Arc::clone(&revision.asset(skill).path)),
+        profiles: Vec::new(),
+        properties: Property::ALL.map(|property| Explained { property, statements: Vec::new() }).into(),
+        invalid: Vec::new(),
+    };
+    // A script without a Skill has no policy, not even the repository's, and neither has a file that is no asset.
+    if let Some(holder) = resolved.holder.filter(|_| revision.counts(id)) {
+        explanation.trace(&revision, id, holder);
+    } else {
+        let nothing = Arc::<policy::Policy>::default();
+        (explanation.asset.fingerprint, explanation.asset.policy) = (nothing.fingerprint().into(), nothing);
+    }
+    Ok(explanation)
+}
+
+impl Explanation {
+    fn trace(&mut self, revision: &Revision<'_>, id: AssetId, holder: AssetId) {
+        let (resolved, security) = (&revision.resolved[id], &revision.config.security);
+        let (file, config) = (&revision.asset(holder).file, security.file.clone().unwrap_or_default());
+        let own = if revision.asset(id).kind.inherits() { Origin::OwningSkill } else { Origin::Local };
+        let statement = |speaker: Speaker<'_>, value, line, status| {
+            let (source, profile, path) = match speaker {
+                Speaker::Asset => (own, None, file),
+                Speaker::Profile(name) => (Origin::SecurityProfile, Some(Arc::clone(name)), &config),
+                Speaker::Repository => (Origin::RepositoryConfig, None, &config),
+            };
+            Statement { value, status, source, profile, path: Arc::clone(path), line }
+        };
+        for Explained { property, statements } in &mut self.properties {
+            let claims = policy::claims(*property, &resolved.declared, &resolved.policy, security);
+            statements
+                .extend(claims.into_iter().map(|claim| statement(claim.speaker, claim.value, claim.line, claim.fate)));
+        }
+        let status = if resolved.policy.chain.is_empty() { Fate::Blocked } else { Fate::Effective };
+        let selections = selections(resolved.declared.profile.as_ref(), security).into_iter();
+        self.profiles.extend(
+            selections
+                .map(|(speaker, name)| statement(speaker, Value::Listed(Arc::clone(&name.text)), name.line, status)),
+        );
+        let keys = Key::spellings(revision.asset(holder).kind == crate::cause::Kind::Skill);
+        self.invalid.extend(keys.filter(|(key, _)| resolved.declared.is_invalid(*key)).map(|(key, spelling)| {
+            Invalid { key: spelling, path: Arc::clone(file), line: resolved.declared.line(key, None).unwrap_or(1) }
+        }));
+    }
+}
+
+/// Up to the profile that has no parent, is not defined, or was met before.
+fn selections<'a>(
+    first: Option<&'a crate::config::Listed>,
+    security: &'a Security,
+) -> Vec<(Speaker<'a>, &'a crate::config::Listed)> {
+    let mut all = Vec::from_iter(first.map(|name| (Speaker::Asset, name)));
+    while let Some(profile) = all.last().and_then(|(_, name)| security.profiles.get(&name.text)) {
+        let speaker = Speaker::Profile(&profile.name);
+        let Some(parent) = profile.parent.as_ref().filter(|_| all.iter().all(|(seen, _)| *seen != speaker)) else {
+            break;
+        };
+        all.push((speaker, parent));
+    }
+    all
+}

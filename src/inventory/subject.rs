@@ -1,0 +1,42 @@
+//! One revision, with its root and its config.
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+
+use crate::assets::{Catalog, Focus, View};
+use crate::config::{Config, ConfigFiles};
+use crate::git::{Endpoint, Repo, Snapshot};
+
+pub struct Subject<'r> {
+    pub snapshot: Snapshot<'r>,
+    pub source: Source,
+    pub config: Config,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Source {
+    /// The folder that paths are relative to, from the top of the repository.
+    pub root: String,
+    /// As typed, or `working tree`.
+    #[serde(rename = "ref")]
+    pub name: String,
+    pub commit: Option<String>,
+}
+
+impl<'r> Subject<'r> {
+    /// Unless the root is given, it is found as `diff` finds it.
+    pub fn new(repo: &'r Repo, endpoint: &'r Endpoint, root_is_given: bool) -> Result<Self> {
+        let (snapshot, name) = (repo.snapshot(endpoint), &endpoint.name);
+        let root = if root_is_given { &repo.opened_in } else { ConfigFiles::find_root(snapshot, &repo.opened_in)? };
+        ensure!(snapshot.folder(root)?.is_some(), "there is no folder {root} in {name}");
+        let config =
+            ConfigFiles::read(snapshot, root, None)?.parse().with_context(|| format!("invalid config in {name}"))?;
+        let commit = endpoint.commit.map(|id| id.to_string());
+        Ok(Self { snapshot, source: Source { root: root.to_owned(), name: name.clone(), commit }, config })
+    }
+
+    pub fn catalog(&self, focus: &Focus) -> Result<Catalog> {
+        let view = View { snapshot: self.snapshot, root: &self.source.root, boundaries: &[&self.config.boundary] };
+        Catalog::read([view], focus).map(|[catalog]| catalog)
+    }
+}
