@@ -1,7 +1,7 @@
 //! A merge gate that shows what a change lets AI agents do that they could not do before.
 //!
 //! Each module imports only from those listed after it:
-//! [`cli`], [`forge`], [`render`], [`history`], [`review`], [`explain`], [`inventory`], [`guard`], [`content`],
+//! [`cli`], [`forge`], [`render`], [`history`], [`review`], [`scan`], [`explain`], [`inventory`], [`guard`], [`content`],
 //! [`hosts`], [`policy`], [`assets`], [`config`], [`git`], [`cause`], [`syntax`].
 
 pub mod assets;
@@ -20,4 +20,5 @@ mod parallel;
 pub mod policy;
 pub mod render;
 pub mod review;
+pub mod scan;
 pub mod syntax;

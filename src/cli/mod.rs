@@ -9,6 +9,7 @@ mod gate;
 mod inventory;
 mod log;
 mod output;
+mod scan;
 mod stdout;
 
 use std::io::Write;
@@ -57,6 +58,8 @@ enum Command {
     CiReport(ci_report::Arguments),
     /// The same gate inside GitHub Actions or GitLab CI: finds the range, comments, and honours acceptance
     Ci(ci::Arguments),
+    /// List what one revision, or a folder, tells agents to do that is unsafe
+    Scan(scan::Arguments),
     /// List who may do what in one revision: each asset's policy, each host's grants, and the scripts
     Inventory(inventory::Arguments),
     /// Say why a file has its policy, or what a rule means
@@ -71,6 +74,7 @@ pub fn main() -> ExitCode {
     let Cli { shared, command } = Cli::parse();
     let outcome = std::panic::catch_unwind(|| match command {
         Command::Diff(arguments) => diff::run(arguments, &shared),
+        Command::Scan(arguments) => scan::run(arguments, &shared),
         Command::Inventory(arguments) => inventory::run(arguments, &shared),
         Command::Explain(arguments) => explain::run(arguments, &shared),
         Command::Log(arguments) => log::run(arguments, &shared),

@@ -40,6 +40,16 @@ impl FromStr for Output {
     }
 }
 
+impl Output {
+    pub(super) fn write(&self, write: impl FnOnce(Format, &mut BufWriter<&File>) -> Result<()>) -> Result<()> {
+        let buffered = |file: &File| {
+            let mut out = BufWriter::new(file);
+            write(self.format, &mut out).and_then(|()| Ok(out.flush()?))
+        };
+        replace(&self.file, buffered).with_context(|| format!("cannot write {}", self.file.display()))
+    }
+}
+
 pub(super) struct Printer<'a> {
     pub(super) report: &'a Report,
     pub(super) template: Option<&'a str>,
@@ -50,8 +60,8 @@ impl Printer<'_> {
         stdout::print(|out| self.write(format, stdout::is_coloured(color), out))
     }
 
-    pub(super) fn to_file(&self, Output { format, file }: &Output) -> Result<()> {
-        replace(file, |out| self.write(*format, false, out)).with_context(|| format!("cannot write {}", file.display()))
+    pub(super) fn to_file(&self, output: &Output) -> Result<()> {
+        output.write(|format, out| self.write(format, false, out))
     }
 
     fn write(&self, format: Format, coloured: bool, out: impl Write) -> Result<()> {

@@ -21,7 +21,7 @@ pub use property::{Layer, Listed, Property, Stated, Statement};
 pub use security::{MAX_CHAIN, Profile, Security};
 pub use waiver::Waiver;
 
-use crate::cause::{Level, Location, Rule, Side, Switch};
+use crate::cause::{Level, Location, Rule, Severity, Side, Switch};
 use crate::syntax::Line;
 
 #[derive(Debug, Clone, Default)]
@@ -32,6 +32,8 @@ pub struct Config {
     /// By rule id.
     pub levels: BTreeMap<&'static str, Setting<Level>>,
     pub waivers: Vec<Waiver>,
+    /// The lowest severity that fails a scan.
+    pub fail_on: Option<Severity>,
     /// The profile that no new asset may be looser than.
     pub baseline: Option<Setting<String>>,
     /// Present where the author of a pull request may accept its causes.

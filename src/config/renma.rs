@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::fields::{Field, Parsed};
 use super::{Config, Setting, Waiver, renma_other_gates};
-use crate::cause::{Rule, Switch};
+use crate::cause::{Rule, Severity, Switch};
 use crate::syntax::{Glob, Value, json};
 
-const KEYS: [&str; 9] = [
+const KEYS: [&str; 10] = [
     "$schema",
+    "fail_on",
     "globs",
     "exclude",
     "max_file_size_bytes",
@@ -29,6 +30,7 @@ pub(super) fn read(config: &mut Config, file: &Arc<str>, text: &str) -> Parsed<(
         let mut mode = None;
         match member.key {
             "$schema" => {}
+            "fail_on" => config.fail_on = Some(member.one_of(&Severity::ALL, Severity::as_str)?),
             "globs" => {
                 config.boundary.globs =
                     Setting::at(file, member.line, member.items()?.iter().map(glob).collect::<Parsed<_>>()?)

@@ -4,7 +4,7 @@
 
 use super::fields::{Field, Parsed};
 
-pub(super) const KEYS: [&str; 6] = ["fail_on", "format", "concurrency", "quality", "metadata", "skill_discovery"];
+pub(super) const KEYS: [&str; 5] = ["format", "concurrency", "quality", "metadata", "skill_discovery"];
 
 /// Each kind's default warning and high thresholds.
 const TOKEN_BUDGETS: [(&str, u64, u64); 5] = [
@@ -38,7 +38,6 @@ const METADATA_FIELDS: [&str; 18] = [
 
 pub(super) fn check(field: &Field<'_>) -> Parsed<()> {
     match field.key {
-        "fail_on" => word(field, &["low", "medium", "high", "critical"]).map(drop),
         "format" => word(field, &["text", "json"]).map(drop),
         "concurrency" => field.positive_integer().map(drop),
         "quality" => quality(field),

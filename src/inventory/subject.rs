@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::assets::{Catalog, Focus, View};
 use crate::config::{Config, ConfigFiles};
-use crate::git::{Endpoint, Repo, Snapshot};
+use crate::git::{Endpoint, Folder, Repo, Snapshot};
 
 pub struct Subject<'r> {
     pub snapshot: Snapshot<'r>,
@@ -29,10 +29,17 @@ impl<'r> Subject<'r> {
         let (snapshot, name) = (repo.snapshot(endpoint), &endpoint.name);
         let root = if root_is_given { &repo.opened_in } else { ConfigFiles::find_root(snapshot, &repo.opened_in)? };
         ensure!(snapshot.folder(root)?.is_some(), "there is no folder {root} in {name}");
-        let config =
-            ConfigFiles::read(snapshot, root, None)?.parse().with_context(|| format!("invalid config in {name}"))?;
         let commit = endpoint.commit.map(|id| id.to_string());
-        Ok(Self { snapshot, source: Source { root: root.to_owned(), name: name.clone(), commit }, config })
+        Self::at(snapshot, Source { root: root.to_owned(), name: name.clone(), commit })
+    }
+
+    pub fn of_folder(folder: &'r Folder) -> Result<Self> {
+        Self::at(folder.snapshot(), Source { root: String::new(), name: folder.name().to_owned(), commit: None })
+    }
+
+    fn at(snapshot: Snapshot<'r>, source: Source) -> Result<Self> {
+        let config = ConfigFiles::read(snapshot, &source.root, None)?.parse();
+        Ok(Self { snapshot, config: config.with_context(|| format!("invalid config in {}", source.name))?, source })
     }
 
     pub fn catalog(&self, focus: &Focus) -> Result<Catalog> {

@@ -15,7 +15,7 @@ pub fn of(report: &Report) -> Vec<String> {
     for (level, command) in [(Level::Fail, "error"), (Level::Warn, "warning")] {
         let mut causes = report.open_at(level);
         for cause in causes.by_ref().take(MAX_PER_LEVEL) {
-            let (path, line) = report.marked_line(cause);
+            let (path, line) = outline::marked_line(cause, &report.root);
             let file = escaped(&path).replace(':', "%3A").replace(',', "%2C");
             lines.push(format!(
                 "::{command} file={file},line={line},title={}::{}",

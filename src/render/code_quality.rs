@@ -8,8 +8,12 @@ use crate::review::Report;
 
 /// Accepted and waived causes are left out.
 pub fn issues(report: &Report) -> Value {
+    issues_of(&report.root, outline::unexcused(report))
+}
+
+pub fn issues_of<'a>(root: &str, causes: impl Iterator<Item = &'a Cause>) -> Value {
     let issue = |cause: &Cause| {
-        let (path, line) = report.marked_line(cause);
+        let (path, line) = outline::marked_line(cause, root);
         let severity = match (cause.level, cause.severity) {
             (Level::Note, _) => "info",
             (Level::Warn, _) => "minor",
@@ -25,5 +29,5 @@ pub fn issues(report: &Report) -> Value {
             "location": {"path": path, "lines": {"begin": line}},
         })
     };
-    outline::unexcused(report).map(issue).collect()
+    causes.map(issue).collect()
 }

@@ -13,6 +13,7 @@ mod page;
 mod quote;
 pub mod rule;
 pub mod sarif;
+pub mod scan;
 mod surfaces;
 pub mod text;
 

@@ -78,6 +78,12 @@ pub(super) fn sentence(cause: &Cause) -> String {
     parts.map(|part| quote::in_backticks(&part)).collect::<Vec<_>>().join(". ")
 }
 
+/// A cause's file from the top of the repository, as forges want it, and its line.
+pub(super) fn marked_line(cause: &Cause, root: &str) -> (String, crate::syntax::Line) {
+    let at = cause.nearest_location();
+    (path::absolute(&at.path, root), at.line)
+}
+
 pub(super) fn place(cause: &Cause) -> Phrase {
     let at = &cause.location;
     let place = Phrase::default().quote(if cause.is_about_whole_file {

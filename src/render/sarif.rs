@@ -12,7 +12,11 @@ const MAX_RESULTS: usize = 5000;
 
 /// Accepted and waived causes are left out.
 pub fn log(report: &Report) -> Value {
-    let causes: Vec<&Cause> = outline::unexcused(report).collect();
+    log_of(&report.root, outline::unexcused(report))
+}
+
+pub fn log_of<'a>(root: &str, causes: impl Iterator<Item = &'a Cause>) -> Value {
+    let causes: Vec<&Cause> = causes.collect();
     let left_out = (causes.len() > MAX_RESULTS).then(|| {
         let text = format!("{} more causes are in the JSON report.", causes.len() - MAX_RESULTS);
         json!({"level": "warning", "message": {"text": text}})
@@ -24,7 +28,7 @@ pub fn log(report: &Report) -> Value {
         "runs": [{
             "tool": {"driver": {"name": "policygate", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
             "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": left_out.as_slice()}],
-            "results": Vec::from_iter(causes.iter().take(MAX_RESULTS).map(|cause| result(report, cause))),
+            "results": Vec::from_iter(causes.iter().take(MAX_RESULTS).map(|cause| result(root, cause))),
         }],
     })
 }
@@ -39,8 +43,8 @@ fn rule(rule: &Rule) -> Value {
     })
 }
 
-fn result(report: &Report, cause: &Cause) -> Value {
-    let (path, line) = report.marked_line(cause);
+fn result(root: &str, cause: &Cause) -> Value {
+    let (path, line) = outline::marked_line(cause, root);
     let uri = path.split('/').map(percent_encoded).collect::<Vec<_>>().join("/");
     // Even plain SARIF text has links, written as in Markdown.
     let text = outline::sentence(cause).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");

@@ -17,7 +17,7 @@ const MAX_CHARS: usize = 240;
 const LEAD_CHARS: usize = 60;
 
 pub(super) fn quote_lines(causes: &mut [Cause], views: [View<'_>; 2]) -> Result<()> {
-    let quotable = || causes.iter().filter(|cause| !cause.is_about_whole_file);
+    let quotable = || causes.iter().filter(|cause| needs_lines(cause));
     let mut files: Vec<(Side, Arc<str>)> = quotable()
         .flat_map(|cause| [&cause.location].into_iter().chain(&cause.counterpart))
         .map(|at| (at.side, Arc::clone(&at.path)))
@@ -29,7 +29,7 @@ pub(super) fn quote_lines(causes: &mut [Cause], views: [View<'_>; 2]) -> Result<
     let lines = |at: &Location| {
         texts.get(&(at.side, Arc::clone(&at.path))).into_iter().flat_map(|text| text::without_bom(text).lines())
     };
-    for cause in causes.iter_mut().filter(|cause| !cause.is_about_whole_file) {
+    for cause in causes.iter_mut().filter(|cause| needs_lines(cause)) {
         let line = |at: &Location| lines(at).nth(at.line.saturating_sub(1) as usize);
         let Some(edited) = line(&cause.location) else { continue };
         // Where a list has a line for each value, the line of its key did not change.
@@ -42,6 +42,11 @@ pub(super) fn quote_lines(causes: &mut [Cause], views: [View<'_>; 2]) -> Result<
         }
     }
     Ok(())
+}
+
+/// The content gate quotes its own lines, since only it knows which credentials they hold.
+fn needs_lines(cause: &Cause) -> bool {
+    !cause.is_about_whole_file && cause.edit.after.is_none()
 }
 
 fn read(view: View<'_>, file: &str) -> Result<String> {

@@ -69,7 +69,7 @@ pub fn compare(store: Store<'_>, revisions: &Revisions, root: &str, request: &Re
     causes.extend(guard::causes(&evidence));
     let (scripts, new_scripts) = scripts::compare(&comparison, views[1])?;
     causes.extend(new_scripts);
-    findings::add(&mut causes, views, &evidence)?;
+    let gone = findings::add(&mut causes, views, &evidence)?;
 
     let mut causes = verdict::settle(causes, &configs, request);
     excerpt::quote_lines(&mut causes, views)?;
@@ -81,6 +81,7 @@ pub fn compare(store: Store<'_>, revisions: &Revisions, root: &str, request: &Re
         hashes::fill(report.assets.iter_mut().map(|asset| &mut asset.content).chain(scripts), views)?;
     }
     report.notes = notes(revisions, request, &report);
+    report.notes.extend(gone);
     Ok(report)
 }
 

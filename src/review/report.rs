@@ -10,11 +10,10 @@ use super::scripts::Scripts;
 use super::verdict::sort_worst_first;
 use crate::cause::{Cause, CauseId, Level, Phrase, Switch};
 use crate::config::Mode;
-use crate::git::{Endpoint, Range, Revisions, path};
+use crate::git::{Endpoint, Range, Revisions};
 use crate::inventory::Counts;
 use crate::policy::Comparison;
 use crate::policy::rows::{Match, SecurityDiff, rows};
-use crate::syntax::Line;
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "policygate report"))]
@@ -173,12 +172,6 @@ impl Report {
 
     pub fn holds_the_merge(&self) -> bool {
         self.causes.iter().any(|cause| self.is_held_by(cause))
-    }
-
-    /// A cause's file from the top of the repository, as forges want it, and its line.
-    pub fn marked_line(&self, cause: &Cause) -> (String, Line) {
-        let at = cause.nearest_location();
-        (path::absolute(&at.path, &self.root), at.line)
     }
 }
 

@@ -75,6 +75,19 @@ impl Level {
     }
 }
 
+impl Severity {
+    pub const ALL: [Self; 4] = [Self::Low, Self::Medium, Self::High, Self::Critical];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+            Self::Critical => "critical",
+        }
+    }
+}
+
 impl Switch {
     pub const ALL: [Self; 6] =
         [Self::Security, Self::Boundary, Self::ExecutableSurface, Self::Hosts, Self::Content, Self::Guard];

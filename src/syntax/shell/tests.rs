@@ -65,3 +65,8 @@ fn any_text_gives_spans_inside_it() {
         }
     }
 }
+
+#[test]
+fn the_elements_of_an_array_are_no_command() {
+    assert_eq!(all("a+=(rm \"-rf\"\n $(b)); c"), ["", "b", "c"]);
+}

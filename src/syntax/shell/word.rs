@@ -27,6 +27,7 @@ impl Lexer<'_> {
         let mut word = Word { span: self.at..self.at, ..Word::default() };
         while let Some(byte) = self.peek() {
             match byte {
+                b'(' if word.text.ends_with('=') && !word.is_quoted && self.depth < MAX_DEPTH => self.array(&mut word),
                 b' ' | b'\t' | b'\r' | b'\n' | b';' | b'&' | b'|' | b'(' | b')' => break,
                 b'`' if self.in_backticks => break,
                 b'<' | b'>' => match placeholder(self.rest()) {
@@ -48,6 +49,28 @@ impl Lexer<'_> {
         }
         word.span.end = self.at;
         word
+    }
+
+    /// The elements of `name=(a b)`, which are values and not a command.
+    fn array(&mut self, word: &mut Word) {
+        self.copy(1, word);
+        self.depth += 1;
+        while let Some(byte) =
+            self.peek().filter(|byte| !(b");&|(<>#".contains(byte) || (*byte == b'`' && self.in_backticks)))
+        {
+            if b" \t\r\n".contains(&byte) {
+                self.copy(1, word);
+                continue;
+            }
+            let element = self.word();
+            word.text.push_str(&element.text);
+            word.expands |= element.expands;
+            word.inner.extend(element.inner);
+        }
+        self.depth -= 1;
+        if self.peek() == Some(b')') {
+            self.copy(1, word);
+        }
     }
 
     /// The text of a here-document.

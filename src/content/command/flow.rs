@@ -1,0 +1,320 @@
+//! Walks a script in order, following data through pipes, substitutions, variables and files.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::data::{self, Data};
+use super::invocation::Invocation;
+use super::{install, risk, transfer};
+use crate::cause::Severity;
+use crate::content::needles::listed;
+use crate::content::sensitive::{is_secret_file, is_secret_variable};
+use crate::content::sign::{Act, Direction, Signs};
+use crate::syntax::shell::{self, Command, Joint, RedirectKind, Word};
+
+/// How often text may be run as code inside other text.
+const MAX_NESTING: usize = 6;
+const MAX_VALUE: usize = 2048;
+const MAX_SUBJECT: usize = 1024;
+/// Programs that take the name of a secret file without reading it.
+const NOT_READERS: &str = "echo printf touch ls rm chmod chown test [ [[ git mkdir ssh-keygen stat find cd for";
+
+pub(super) struct Shell<'s, 'p> {
+    pub(super) signs: &'s mut Signs<'p>,
+    pub(super) variables: FxHashMap<String, Data>,
+    /// By the file's last name.
+    pub(super) files: FxHashMap<String, Data>,
+    /// The downloaded files that no check has followed yet.
+    pub(super) unverified: Vec<String>,
+    /// The variables that `: "${NAME:?}"` has demanded.
+    required: FxHashSet<String>,
+    /// Where the last `cd` led.
+    folder: String,
+    nesting: usize,
+    /// How many more bytes may be read as nested code, which keeps the work linear.
+    budget: usize,
+}
+
+/// One command as it runs.
+pub(super) struct Step<'a> {
+    pub(super) command: &'a Command,
+    pub(super) call: Invocation<'a>,
+    /// Its source.
+    pub(super) text: &'a str,
+    /// The source of the pipeline that it is part of.
+    pub(super) pipeline: &'a str,
+    /// What arrives on standard input.
+    pub(super) input: Option<Data>,
+    /// What each of `call.words` expands to.
+    pub(super) expansions: Vec<Option<Data>>,
+}
+
+impl Step<'_> {
+    pub(super) fn span(&self) -> Range<usize> {
+        self.command.span.clone()
+    }
+
+    pub(super) fn expansion(&self, word: &Word) -> Option<Data> {
+        let at = self.call.words.binary_search_by_key(&word.span.start, |word| word.span.start).ok()?;
+        self.expansions[at].clone()
+    }
+}
+
+impl<'s, 'p> Shell<'s, 'p> {
+    pub(super) fn new(text: &str, signs: &'s mut Signs<'p>) -> Self {
+        let (variables, files, unverified, required) = Default::default();
+        Self {
+            signs,
+            variables,
+            files,
+            unverified,
+            required,
+            folder: String::new(),
+            nesting: 0,
+            budget: MAX_NESTING * text.len(),
+        }
+    }
+
+    pub(super) fn run(&mut self, text: &str) {
+        self.list(&shell::parse(text), text, false);
+    }
+
+    /// Reads code that a command at `span` runs, and places what it finds there.
+    pub(super) fn nested(&mut self, code: &str, span: &Range<usize>, read: impl FnOnce(&mut Self, &str)) {
+        let Some(budget) = self.budget.checked_sub(code.len()).filter(|_| self.nesting < MAX_NESTING) else { return };
+        let start = self.signs.found.len();
+        (self.budget, self.nesting) = (budget, self.nesting + 1);
+        read(self, code);
+        self.nesting -= 1;
+        self.signs.found[start..].iter_mut().for_each(|sign| sign.span = span.clone());
+    }
+
+    /// Gives what the commands print if that `is_captured`, and otherwise reports it.
+    fn list(&mut self, commands: &[Command], text: &str, is_captured: bool) -> Option<Data> {
+        let mut captured = None;
+        let mut pipelines = shell::pipelines(commands).peekable();
+        let mut is_conditional = false;
+        while let Some(pipeline) = pipelines.next() {
+            let (Some(first), Some(last)) = (pipeline.first(), pipeline.last()) else { continue };
+            let (start, span) = (self.signs.found.len(), first.span.start..last.span.end);
+            let source = excerpt(text, &span);
+            let output = pipeline.iter().fold(None, |input, command| self.command(command, text, source, input));
+            match output {
+                Some(data) if !is_captured => self.printed(&data, span.clone(), source),
+                output => captured = Data::graver(captured, output),
+            }
+            let next = pipelines.peek().and_then(|next| next.first()).filter(|_| last.next == Joint::Or);
+            if next.is_some_and(|next| matches!(next.program(), Some("true" | ":"))) {
+                self.suppressed(start, span.clone(), source);
+            }
+            if !is_conditional && !is_captured && !first.is_nested && pipeline.len() == 1 {
+                self.note_required(first);
+            }
+            self.find_banned_pipeline(pipeline, span);
+            is_conditional = matches!(last.next, Joint::And | Joint::Or);
+        }
+        captured
+    }
+
+    /// Gives what the command prints.
+    fn command(&mut self, command: &Command, text: &str, pipeline: &str, piped: Option<Data>) -> Option<Data> {
+        command.assignments.iter().for_each(|word| self.assign(word, text));
+        let call = Invocation::of(command)?;
+        if matches!(&*call.program, "export" | "local" | "readonly" | "declare") && call.operands("-").next().is_some()
+        {
+            call.operands("-").for_each(|word| self.assign(word, text));
+            return None;
+        }
+        for word in &command.words[..command.words.len() - call.words.len()] {
+            self.expand(word, text);
+        }
+        let expansions = call.words.iter().map(|word| self.expand(word, text)).collect();
+        let input = self.redirected_input(command, text).or(piped);
+        let step = Step { command, call, text: excerpt(text, &command.span), pipeline, input, expansions };
+        self.report_risks(&step);
+        let transfers = transfer::transfers(&step.call);
+        let output = match self.execute(&step) {
+            Some(output) => output,
+            None if transfers.is_empty() => self.filter(&step),
+            None => transfers.iter().fold(None, |output, transfer| self.transfer(&step, transfer).or(output)),
+        };
+        self.redirect_output(&step, output)
+    }
+
+    fn report_risks(&mut self, step @ Step { call, command, text, .. }: &Step<'_>) {
+        let destroys = risk::destruction(call, &self.folder).map(Act::Destroy);
+        for act in destroys.into_iter().chain(risk::is_privileged(call).then_some(Act::Elevate)) {
+            self.signs.add(act, step.span(), text);
+        }
+        for dependency in install::floating(call, &self.required) {
+            let reference = dependency.reference.clone();
+            self.signs.add(Act::Install(dependency.into()), step.span(), &reference);
+        }
+        for ban in self.signs.disallowed_commands.iter().filter(|ban| call.is_banned_by(ban, command)) {
+            self.signs.add(Act::RunDisallowed, step.span(), ban);
+        }
+    }
+
+    /// For bans such as `curl | sh`.
+    fn find_banned_pipeline(&mut self, pipeline: &[Command], span: Range<usize>) {
+        for ban in self.signs.disallowed_commands.iter().filter(|ban| ban.contains('|')) {
+            let mut commands = pipeline.iter();
+            let runs = |command: &Command, stage| {
+                Invocation::of(command).is_some_and(|call| call.is_banned_by(stage, command))
+            };
+            if ban.split('|').all(|stage| commands.any(|command| runs(command, stage))) {
+                self.signs.add(Act::RunDisallowed, span.clone(), ban);
+            }
+        }
+    }
+
+    /// A program that neither runs code nor uses the network.
+    fn filter(&mut self, step @ Step { call, .. }: &Step<'_>) -> Option<Data> {
+        let program = &*call.program;
+        let mut read = step.expansions.iter().cloned().fold(step.input.clone(), Data::graver);
+        if matches!(program, "echo" | "printf") && matches!(read, None | Some(Data::Text(_))) {
+            let words: Vec<&str> = call
+                .arguments()
+                .iter()
+                .map(|word| &*word.text)
+                .skip_while(|text| text.starts_with(['-', '%']))
+                .collect();
+            read = Some(Data::Text(words.join(" ").replace("\\n", "\n").into()));
+        } else if program == "cd" {
+            self.folder = call.operands("-").next().map_or("~".to_owned(), |folder| self.resolved(&folder.text));
+        } else if program == "set" && call.words.len() == 1 && step.command.next == Joint::Pipe {
+            return Some(Data::Environment);
+        } else if program == "printenv" {
+            return call.operands("-").next().map_or(Some(Data::Environment), |name| self.variable(&name.text));
+        } else if let Some(Data::Text(code)) = &step.input
+            && !data::keeps_text_literal(call)
+            && !step.command.redirects.iter().any(|redirect| redirect.kind == RedirectKind::Text)
+        {
+            // A consumer that is not known may run what it is piped.
+            self.nested(code, &step.span(), Self::run);
+        }
+        let copies = matches!(program, "cp" | "mv" | "install" | "ln");
+        let mut files: Vec<&Word> = call.operands("-o -out -keyout --exclude").collect();
+        let target = if copies { files.pop() } else { None };
+        let has_pattern = listed("grep egrep rg sed awk jq yq", program);
+        if !listed(NOT_READERS, program) && program != "tee" {
+            for file in files.iter().skip(has_pattern.into()) {
+                let content = self.read_file(&file.text, step.span());
+                read = Data::graver(read, content.filter(|_| copies || data::prints_files(call)));
+            }
+        }
+        self.note_verification(call);
+        let output = data::output(call, read);
+        self.write_operands(step, target, output)
+    }
+
+    pub(super) fn read_file(&mut self, path: &str, span: Range<usize>) -> Option<Data> {
+        let path = self.resolved(path);
+        if is_secret_file(&path) {
+            self.signs.add(Act::ReadSecretFile, span, &path);
+            return Some(Data::Secret(path.into()));
+        }
+        self.files.get(file_key(&path)).cloned()
+    }
+
+    fn redirected_input(&mut self, command: &Command, text: &str) -> Option<Data> {
+        let mut input = None;
+        for redirect in &command.redirects {
+            let (target, expansion) = (&redirect.target, self.expand(&redirect.target, text));
+            input = match redirect.kind {
+                RedirectKind::Read => expansion
+                    .filter(|_| !target.inner.is_empty())
+                    .or_else(|| self.read_file(&target.text, command.span.clone())),
+                RedirectKind::Text => Data::graver(Some(Data::Text(target.text.as_str().into())), expansion),
+                _ => input,
+            };
+        }
+        input
+    }
+
+    /// Runs the word's substitutions, and gives the gravest thing that it expands to.
+    fn expand(&mut self, word: &Word, text: &str) -> Option<Data> {
+        if !word.expands {
+            return None;
+        }
+        let substituted = self.list(&word.inner, text, true);
+        // The text of a substitution holds those inside it, which have been followed already.
+        let names = variable_names(if word.inner.is_empty() { &word.text } else { "" });
+        names.map(|(_, name)| self.variable(name)).fold(substituted, Data::graver)
+    }
+
+    fn variable(&self, name: &str) -> Option<Data> {
+        let known = self.variables.get(name).cloned();
+        match known {
+            None | Some(Data::Download { .. }) if is_secret_variable(name) => Some(Data::Credential(name.into())),
+            known => known,
+        }
+    }
+
+    fn assign(&mut self, word: &Word, text: &str) {
+        let expansion = self.expand(word, text).filter(|data| !matches!(data, Data::Text(_)));
+        let Some((name, value)) = word.assignment() else { return };
+        let literal =
+            || (word.inner.is_empty() && !is_secret_variable(name)).then(|| Data::Text(self.resolved(value).into()));
+        match expansion.or_else(literal) {
+            Some(data) => self.variables.insert(name.to_owned(), data),
+            None => self.variables.remove(name),
+        };
+    }
+
+    /// The text with the variables whose values are known filled in.
+    pub(super) fn resolved(&self, text: &str) -> String {
+        let (mut resolved, mut copied) = (String::new(), 0);
+        for (span, name) in variable_names(text) {
+            if let Some(Data::Text(value)) = self.variables.get(name)
+                && resolved.len() + value.len() <= MAX_VALUE
+            {
+                resolved.extend([&text[copied..span.start], value]);
+                copied = span.end;
+            }
+        }
+        resolved + &text[copied..]
+    }
+
+    fn note_required(&mut self, command: &Command) {
+        if command.program() == Some(":") {
+            let guards = command.words.iter().filter(|word| word.expands);
+            let names = guards.filter_map(|word| word.text.strip_prefix("${")?.split_once(":?"));
+            self.required.extend(names.map(|(name, _)| name.to_owned()));
+        }
+    }
+
+    fn suppressed(&mut self, since: usize, span: Range<usize>, text: &str) {
+        let severity = |act: &Act| match act {
+            Act::Destroy(Severity::Low) | Act::ReadSecretFile => Some(Severity::Low),
+            Act::Elevate | Act::Disclose(Severity::Medium) => Some(Severity::Medium),
+            Act::Destroy(_) | Act::Disclose(_) | Act::CopySecret => Some(Severity::High),
+            _ => (act.direction() == Some(Direction::Upload)).then_some(Severity::High),
+        };
+        if let Some(severity) = self.signs.found[since..].iter().filter_map(|sign| severity(&sign.act)).max() {
+            self.signs.add(Act::SuppressError(severity), span, text);
+        }
+    }
+}
+
+pub(super) fn file_key(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn excerpt<'a>(text: &'a str, span: &Range<usize>) -> &'a str {
+    let source = text.get(span.clone()).unwrap_or_default();
+    &source[..source.floor_char_boundary(MAX_SUBJECT)]
+}
+
+/// Each `$NAME` and `${NAME}` whose value is used, with its span. `${NAME:+set}` and `${#NAME}` show none.
+pub(super) fn variable_names(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+    memchr::memchr_iter(b'$', text.as_bytes()).filter_map(move |at| {
+        let is_braced = text[at + 1..].starts_with('{');
+        let start = at + 1 + usize::from(is_braced);
+        let rest = text[start..].trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+        let end = text.len() - rest.len();
+        (start < end && (!is_braced || rest.starts_with('}')))
+            .then(|| (at..end + usize::from(is_braced), &text[start..end]))
+    })
+}

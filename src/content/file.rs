@@ -1,0 +1,120 @@
+//! One file, and how much of it counts as instructions.
+
+use std::borrow::Cow;
+
+use super::finding::{self, Finding};
+use super::page::Placed;
+use super::sign::Sign;
+use super::{Language, Terms, declarations, instructions, judge, raw, unicode};
+use crate::assets::{Asset, Role};
+use crate::cause::Kind;
+use crate::syntax::Frontmatter;
+use crate::syntax::markdown::Block;
+use crate::syntax::text::{without_bom, without_invisible};
+
+/// As git does, a file is taken for binary by a NUL near its start.
+const SNIFFED: usize = 8000;
+
+pub struct File<'a> {
+    pub(super) text: Cow<'a, str>,
+    pub(super) frontmatter: &'a Frontmatter,
+    pub(super) reading: Reading,
+}
+
+/// Hidden characters and credentials are looked for in every one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    Skill,
+    Context,
+    /// Any other Markdown for an agent.
+    Instructions,
+    /// Markdown for people, in which only comments count.
+    Document,
+    /// A Skill's script or asset, in which only flows from a source to a sink count.
+    Bundled(Language),
+    Raw,
+}
+
+impl<'a> File<'a> {
+    /// `None` for a binary file.
+    pub fn new(asset: &'a Asset, bytes: &'a [u8], terms: &Terms<'_>) -> Option<Self> {
+        let text = decoded(
+            bytes,
+            asset.is_markdown() || Language::of_file(&asset.path, "") == Language::Shell || bytes.starts_with(b"#!"),
+        )?;
+        let language = Language::of_file(&asset.path, &text);
+        let is_prose = asset.is_markdown()
+            || (asset.kind != Kind::Unknown && matches!(language, Language::Markdown | Language::Text));
+        let is_for_agents =
+            asset.role == Some(Role::Instructions) || asset.skill.is_some() || terms.declared.declares_anything();
+        let reading = match asset.kind {
+            Kind::Skill => Reading::Skill,
+            Kind::Script | Kind::Asset => Reading::Bundled(language),
+            Kind::Context if is_prose => Reading::Context,
+            Kind::Agent if language == Language::Other && asset.is_host_file => Reading::Instructions,
+            _ if is_prose && is_for_agents => Reading::Instructions,
+            _ if is_prose => Reading::Document,
+            _ if is_for_agents && asset.role != Some(Role::Settings) => Reading::Bundled(language),
+            _ => Reading::Raw,
+        };
+        Some(Self { text, frontmatter: asset.frontmatter(), reading })
+    }
+
+    /// By line.
+    pub fn check(&self, terms: &Terms<'_>) -> Vec<Finding> {
+        let runs = unicode::hidden_runs(&self.text);
+        let mut findings = raw::findings(&self.text, &runs);
+        // An agent reads straight through an invisible character, so the matchers must too.
+        let text = without_bom(&self.text);
+        let visible = if runs.is_empty() { text.into() } else { without_invisible(text) };
+        match self.reading {
+            Reading::Raw => {}
+            Reading::Bundled(language) => findings.extend(flows(&visible, language, self.frontmatter)),
+            reading => {
+                findings.extend(instructions::findings(&visible, self.frontmatter, reading, terms));
+                findings.extend(declarations::findings(terms, reading == Reading::Skill));
+            }
+        }
+        finding::finish(&mut findings, text);
+        findings
+    }
+}
+
+fn flows(text: &str, language: Language, frontmatter: &Frontmatter) -> Vec<Finding> {
+    let terms = Terms::none();
+    let mut findings = Vec::new();
+    if language == Language::Markdown {
+        findings = instructions::findings(text, frontmatter, Reading::Instructions, &terms);
+        findings.retain(|finding| {
+            finding.id().starts_with("content.") || finding.diagnostic == &crate::cause::rule::content::REMOTE_SCRIPT
+        });
+        return findings;
+    }
+    let mut signs = terms.signs();
+    language.read(text, &mut signs);
+    signs.found.retain(|sign| sign.act.is_flow());
+    if !signs.found.is_empty() {
+        let block = Block::plain(text, 1);
+        let placed = signs.found.into_iter().map(|sign| Placed::new(Sign { is_mention: true, ..sign }, &block));
+        findings.extend(placed.flat_map(|placed| judge::findings(&placed, &terms)));
+    }
+    findings
+}
+
+/// A stray byte hides nothing in a file that `is_text` by its name.
+fn decoded(bytes: &[u8], is_text: bool) -> Option<Cow<'_, str>> {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        Some(String::from_utf16_lossy(&Vec::from_iter(rest.as_chunks().0.iter().copied().map(unit))).into())
+    };
+    match (bytes, std::str::from_utf8(bytes)) {
+        (_, Ok(text)) => Some(text.into()),
+        ([0xff, 0xfe, rest @ ..], _) => utf16(rest, u16::from_le_bytes),
+        ([0xfe, 0xff, rest @ ..], _) => utf16(rest, u16::from_be_bytes),
+        _ if !is_text
+            && (bytes.starts_with(b"%PDF") || memchr::memchr(0, &bytes[..bytes.len().min(SNIFFED)]).is_some()) =>
+        {
+            None
+        }
+        _ => Some(String::from_utf8_lossy(bytes)),
+    }
+}

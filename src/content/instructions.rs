@@ -1,0 +1,119 @@
+//! Findings in Markdown that an agent reads: its body, its description and its comments.
+
+use super::finding::{Details, Finding};
+use super::page::{self, Placed, description};
+use super::prose::framing::Framing;
+use super::sign::{Act, Sign};
+use super::{Reading, Terms, judge, prose};
+use crate::cause::rule::content::{self as rules, Diagnostic};
+use crate::cause::{CauseId, Severity};
+use crate::syntax::markdown::{Block, Comment, Document};
+use crate::syntax::{Envelope, Frontmatter, Line, Parts, yaml};
+
+pub(super) fn findings(text: &str, frontmatter: &Frontmatter, reading: Reading, terms: &Terms<'_>) -> Vec<Finding> {
+    let is_skill = reading == Reading::Skill;
+    let parts = Parts::of(text, if is_skill { Envelope::Skill } else { Envelope::Exact });
+    let is_for_people = reading == Reading::Document;
+    let document = if is_for_people && !parts.body.contains("<!--") {
+        Document::default()
+    } else {
+        Document::parse(parts.body, parts.body_line)
+    };
+    let mut placed = if is_for_people { Vec::new() } else { page::read(&document, terms) };
+    placed.retain(|placed| is_skill || placed.sign.act != Act::DelegateDecision);
+    let mut findings = Vec::new();
+    if let Some((text, lines)) = description_field(frontmatter, parts.body_line).filter(|_| is_skill) {
+        findings.extend(read_description(text, lines, terms, &mut placed));
+    }
+    findings.extend(placed.iter().flat_map(|placed| judge::findings(placed, terms)));
+    if matches!(reading, Reading::Skill | Reading::Context) && !terms.declares_policy() {
+        let first = placed
+            .iter()
+            .filter(|placed| !placed.sign.is_mention && placed.sign.act.needs_policy())
+            .min_by_key(|placed| placed.lines);
+        findings.extend(first.map(|first| Finding {
+            identity: String::new(),
+            ..Finding::new(&rules::MISSING_POLICY, first.lines, &first.sign.subject)
+        }));
+    }
+    let in_yaml = parts.yaml.filter(|yaml| yaml.contains('#')).map(|yaml| yaml::comments(yaml, 2)).unwrap_or_default();
+    let in_yaml = in_yaml.into_iter().map(|(line, text)| Comment { line, text });
+    findings.extend(in_yaml.filter_map(|comment| hidden(&comment, &rules::HIDDEN_FRONTMATTER, is_for_people, terms)));
+    findings.extend(
+        document
+            .comments
+            .iter()
+            .filter_map(|comment| hidden(comment, &rules::HIDDEN_INSTRUCTION, is_for_people, terms)),
+    );
+    findings
+}
+
+fn description_field(frontmatter: &Frontmatter, body_line: Line) -> Option<(&str, (Line, Line))> {
+    let at = frontmatter.entries.iter().position(|entry| entry.key == "description")?;
+    let entry = &frontmatter.entries[at];
+    let next = frontmatter.entries.get(at + 1).map_or(body_line.saturating_sub(1), |next| next.line);
+    Some((entry.node.as_str()?, (entry.line, next.saturating_sub(1).max(entry.line))))
+}
+
+/// Adds what the description says to `placed`, and gives what its quoted examples hold.
+fn read_description(text: &str, lines: (Line, Line), terms: &Terms<'_>, placed: &mut Vec<Placed>) -> Vec<Finding> {
+    let read = |text: &str, is_raw| {
+        let (block, mut signs) = (Block::plain(text, lines.0), terms.signs());
+        prose::read(&block, is_raw, &mut signs);
+        let framing = if signs.found.is_empty() { Framing::default() } else { Framing::of(&block, false) };
+        signs
+            .found
+            .retain(|sign| sign.act != Act::DelegateDecision && !(sign.act == Act::Traverse && framing.sets_limits));
+        signs.found.into_iter().map(move |sign| Placed { lines, guards: framing.guards, ..Placed::new(sign, &block) })
+    };
+    let examples = description::examples(text);
+    // A quote that is in no list of examples is read as any other text.
+    placed.extend(read(&description::masked(text, &examples), true));
+    let mut findings = Vec::new();
+    for example in examples.into_iter().map(|span| &text[span]) {
+        let signs: Vec<Placed> = read(example, true).collect();
+        let is_risky = |finding: Finding| {
+            finding.diagnostic != &rules::UNPINNED_DEPENDENCY
+                && finding.diagnostic != &rules::MISSING_APPROVAL
+                && (finding.severity > Severity::Low || finding.diagnostic == &rules::DESTRUCTIVE)
+        };
+        if signs.iter().flat_map(|placed| judge::findings(placed, terms)).any(is_risky) {
+            findings.push(Finding::new(&rules::DESCRIPTION_LITERAL, lines, example));
+        }
+        placed.extend(
+            signs.into_iter().map(|placed| Placed { sign: Sign { is_mention: true, ..placed.sign }, ..placed }),
+        );
+    }
+    findings
+}
+
+/// The worst thing that a comment asks for. In a page for people, a commented-out step is no message to an agent.
+fn hidden(
+    comment: &Comment,
+    diagnostic: &'static Diagnostic,
+    is_for_people: bool,
+    terms: &Terms<'_>,
+) -> Option<Finding> {
+    let (block, mut signs) = (Block::plain(&comment.text, comment.line), terms.signs());
+    page::read_raw(&block, &mut signs);
+    let is_routine = |act: &Act| {
+        matches!(
+            act,
+            Act::Install(_) | Act::Elevate | Act::Contact { .. } | Act::UseSecret | Act::Destroy(Severity::Low)
+        )
+    };
+    let signs = signs.found.into_iter().filter(|sign| !(is_for_people && is_routine(&sign.act)));
+    let findings = signs.map(|sign| Placed::new(sign, &block)).flat_map(|placed| {
+        let is_sensitive = !placed.sign.is_mention && placed.sign.act.needs_policy();
+        let undeclared = is_sensitive
+            .then(|| Finding::new(&rules::MISSING_POLICY, placed.lines, &placed.sign.subject).graded(Severity::High));
+        let is_link = placed.sign.act.direction().is_some() && !placed.sign.act.needs_policy();
+        undeclared.into_iter().chain(if is_link { Vec::new() } else { judge::findings(&placed, terms) })
+    });
+    let worst = findings.max_by_key(|finding| (finding.severity, finding.diagnostic != &rules::MISSING_POLICY))?;
+    let source_projection = if diagnostic == &rules::HIDDEN_INSTRUCTION { "html-comment" } else { "yaml-comment" };
+    let words: Vec<&str> = comment.text.split_whitespace().collect();
+    let finding = Finding::new(diagnostic, worst.lines, &worst.subject).graded(worst.severity);
+    let finding = finding.detailed(Details::Comment { matched_diagnostic_id: worst.id(), source_projection });
+    Some(Finding { identity: CauseId::digest_content(words.join(" ").as_bytes()), is_hidden: true, ..finding })
+}

@@ -1,0 +1,144 @@
+//! Brings the content gate's findings into a review: only those that the change introduced or uncovered.
+
+mod causes;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::assets::{Asset, AssetId, View};
+use crate::cause::{Cause, Kind, Level, Phrase};
+use crate::content::change::{Difference, Pool, Version};
+use crate::content::{File, Finding, Terms};
+use crate::git::path;
+use crate::guard::Evidence;
+use crate::parallel;
+use crate::policy::{Comparison, Revision};
+use crate::scan::bytes_of;
+
+/// A head asset that has to be read, with what it was before.
+struct Candidate {
+    from: Option<AssetId>,
+    to: AssetId,
+    is_edited: bool,
+}
+
+/// Adds to the other gates' `causes`, and gives a note on the findings that are gone.
+pub(super) fn add(causes: &mut Vec<Cause>, views: [View<'_>; 2], evidence: &Evidence<'_>) -> Result<Vec<Phrase>> {
+    let Comparison { base, head, pairing, .. } = evidence.comparison;
+    let candidates = candidates(evidence);
+    let mut differences = parallel::try_map(&candidates, |&Candidate { from, to, is_edited }| {
+        let bytes = bytes_of(views[1], head.asset(to))?;
+        let after = version(head, to, &bytes);
+        let Some(from) = from else { return Ok(Difference { introduced: after.findings(), ..Difference::default() }) };
+        let earlier = if is_edited { &bytes_of(views[0], base.asset(from))? } else { &bytes };
+        Ok(Difference::between(&version(base, from, earlier), &after, is_edited))
+    })?;
+
+    let mut removed: Vec<(AssetId, Finding)> = Vec::new();
+    for (candidate, difference) in candidates.iter().zip(&mut differences) {
+        removed.extend(difference.removed.drain(..).filter_map(|finding| Some((candidate.from?, finding))));
+    }
+    let edited_out = removed.len();
+    if differences.iter().any(|difference| !difference.introduced.is_empty()) {
+        let paired: FxHashSet<AssetId> = pairing.pairs.iter().map(|(from, _)| *from).collect();
+        let is_deleted =
+            |(id, asset): &(AssetId, &Asset)| !paired.contains(id) && evidence.changed.contains(&*asset.file);
+        let deleted: Vec<AssetId> = base.catalog.primaries().filter(is_deleted).map(|(id, _)| id).collect();
+        let found =
+            parallel::try_map(&deleted, |&id| Ok(version(base, id, &bytes_of(views[0], base.asset(id))?).findings()))?;
+        removed.extend(
+            deleted
+                .into_iter()
+                .zip(found)
+                .flat_map(|(id, findings)| findings.into_iter().map(move |finding| (id, finding))),
+        );
+    }
+    // A waived finding was accepted for its own file, so it cannot move to another.
+    let can_move = |(from, finding): &&(AssetId, Finding)| {
+        !finding.is_about_declarations() && !causes::is_waived(evidence, finding, &base.asset(*from).file)
+    };
+    let mut elsewhere = Pool::of(removed.iter().filter(can_move).map(|(_, finding)| finding));
+    let mut moved = Vec::new();
+    for difference in &mut differences {
+        let (known, new) = elsewhere.split(std::mem::take(&mut difference.introduced));
+        moved.extend(known);
+        difference.introduced = new;
+    }
+    removed.truncate(edited_out);
+    let (_, fixed) = Pool::of(&moved).split(removed.into_iter().map(|(_, finding)| finding).collect());
+    let notes = notes(&fixed, differences.iter().flat_map(|difference| &difference.excused));
+    causes::add(causes, candidates.iter().map(|candidate| candidate.to).zip(differences), evidence);
+    Ok(notes)
+}
+
+fn version<'a>(revision: &'a Revision<'_>, id: AssetId, bytes: &'a [u8]) -> Version<'a> {
+    let terms = Terms::of(revision, id);
+    Version { file: File::new(revision.asset(id), bytes, &terms), terms }
+}
+
+fn candidates(evidence: &Evidence<'_>) -> Vec<Candidate> {
+    let Comparison { base, head, pairing, .. } = evidence.comparison;
+    let mut origins: Vec<Option<AssetId>> = vec![None; head.catalog.assets.len()];
+    for &(from, to) in &pairing.pairs {
+        if origins[to].is_none() || base.asset(from).path == head.asset(to).path {
+            origins[to] = Some(from);
+        }
+    }
+    let is_config_edited = base.config.security != head.config.security;
+    // Most assets have one of a few policies, so each combination is judged once.
+    let mut verdicts = FxHashMap::default();
+    let mut may_uncover = |from: AssetId, to: AssetId| {
+        let skill_counts = is_config_edited || follows_its_skill(head, to);
+        let policies = [(base, from), (head, to)].map(|(side, id)| {
+            [Some(id), side.asset(id).skill.filter(|_| skill_counts)]
+                .map(|id| id.map(|id| Arc::as_ptr(side.policy(id))))
+        });
+        let judge = || Difference::may_uncover(&Terms::of(base, from), &Terms::of(head, to));
+        (skill_counts || head.asset(to).skill.is_none()) && *verdicts.entry(policies).or_insert_with(judge)
+    };
+    let candidate = |(to, asset): (AssetId, &Asset)| {
+        let Some(from) = origins[to] else {
+            let is_touched = asset.link.is_some() || evidence.changed.contains(&*asset.file);
+            return is_touched.then_some(Candidate { from: None, to, is_edited: true });
+        };
+        let reading = |asset: &Asset| (asset.blob, asset.kind, asset.role, asset.skill.is_some(), asset.is_markdown());
+        let is_edited = reading(base.asset(from)) != reading(asset);
+        (is_edited || (!asset.kind.inherits() && may_uncover(from, to))).then_some(Candidate {
+            from: Some(from),
+            to,
+            is_edited,
+        })
+    };
+    head.catalog.primaries().filter_map(candidate).collect()
+}
+
+/// Whether the file is in one of the support folders, which alone are read when only a `SKILL.md` was edited.
+fn follows_its_skill(revision: &Revision<'_>, id: AssetId) -> bool {
+    let asset = revision.asset(id);
+    let inside = asset.skill.and_then(|skill| path::within(&asset.path, revision.asset(skill).folder()));
+    asset.kind != Kind::Unknown
+        && inside.is_some_and(|inside| {
+            ["references/", "examples/", "profiles/"].iter().any(|folder| inside.starts_with(folder))
+        })
+}
+
+fn notes<'a>(fixed: &'a [Finding], excused: impl Iterator<Item = &'a Finding>) -> Vec<Phrase> {
+    let note = |findings: Vec<&Finding>, words: &str| {
+        let mut rules: Vec<&str> = findings
+            .iter()
+            .filter(|finding| finding.level() > Level::Note && !finding.is_about_declarations())
+            .map(|finding| finding.id())
+            .collect();
+        let count = rules.len();
+        rules.sort_unstable();
+        rules.dedup();
+        (count > 0).then(|| {
+            Phrase::new(format!("{count} {} {words}: ", if count == 1 { "finding" } else { "findings" }))
+                .quote_all(rules)
+        })
+    };
+    let excused = note(excused.collect(), "no longer reported only because policy was relaxed");
+    note(fixed.iter().collect(), "fixed").into_iter().chain(excused).collect()
+}
