@@ -6,7 +6,8 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use super::discover::{Content, Found, discover};
-use super::{Focus, Role, View, names};
+use super::host_files::Plugin;
+use super::{Focus, Format, HostFile, Role, View, names};
 use crate::cause::{AssetRef, CauseId, Kind};
 use crate::config::Hidden;
 use crate::git::{ObjectId, path};
@@ -34,6 +35,7 @@ pub struct Asset {
     pub role: Option<Role>,
     /// A host loads it by its name alone.
     pub is_host_file: bool,
+    plugin: Option<Plugin>,
     pub blob: ObjectId,
     pub reading: Arc<Reading>,
     /// The Skill in whose folder it lies.
@@ -126,6 +128,7 @@ impl Catalog {
                         kind: class.kind,
                         role: class.role,
                         is_host_file: class.is_host_file,
+                        plugin: class.plugin,
                         blob,
                         hidden: hidden.or((reading.size > own_limit).then_some(Hidden::TooLarge)),
                         reading,
@@ -238,6 +241,20 @@ impl Asset {
         names::is_markdown(&self.path)
     }
 
+    /// What a host that reads settings from it takes it for.
+    pub fn host_file(&self) -> Option<HostFile<'_>> {
+        match self.kind {
+            Kind::Skill => Some(HostFile { format: Format::Skill, scope: self.folder(), is_exact: true }),
+            _ if self.is_host_file => HostFile::at(&self.path, self.plugin),
+            _ => None,
+        }
+    }
+
+    /// `AGENTS.md`, `CLAUDE.md` or one of their kin.
+    pub fn is_instruction_file(&self) -> bool {
+        names::is_instruction_file(&self.path)
+    }
+
     pub fn folder(&self) -> &str {
         path::parent(&self.path)
     }
@@ -245,9 +262,14 @@ impl Asset {
 
 fn request(found: &Found) -> Option<Request> {
     let Content::Blob(id) = found.content else { return None };
+    let is_program = || {
+        found.class.is_host_file
+            && HostFile::at(&found.path, found.class.plugin).is_some_and(|host| host.format.is_program())
+    };
     let depth = match found.class.kind {
         Kind::Skill => Depth::Frontmatter(Envelope::Skill),
         _ if names::is_media(&found.path) => Depth::Nothing,
+        _ if is_program() => Depth::Size,
         // Such a file declares no policy, and only Markdown can declare an id.
         kind if kind.inherits() && !names::is_markdown(&found.path) && !found.class.is_host_file => Depth::Size,
         _ => Depth::Frontmatter(Envelope::Exact),

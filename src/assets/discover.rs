@@ -101,8 +101,8 @@ impl<'a> Walk<'a> {
     fn list(&self, folder: &Folder<'a>, depth: usize) -> Result<Listing<'a>> {
         let tree = self.view.snapshot.tree(folder.id, &folder.real)?;
         let skill_file = skill_file(&tree);
-        let place = folder.outer.enter(&folder.path, skill_file);
-        let excluded = self.exclusions(folder.excluded, &folder.path, place.is_skill_folder());
+        let place = folder.outer.enter(&folder.path, &tree, skill_file);
+        let excluded = self.exclusions(folder.excluded, &folder.path, || place.is_loaded(&folder.path));
         let mut listing = Listing::default();
         if excluded[..self.view.boundaries.len()].iter().all(|&excluded| excluded) {
             return Ok(listing);
@@ -128,7 +128,7 @@ impl<'a> Walk<'a> {
                 Target::Inside { path: real, item }
             };
             let (real, content) = match target {
-                Target::Inside { path: real, item: Item { kind: ItemKind::Folder, id } } => {
+                Target::Inside { path: real, item: Item { kind: ItemKind::Folder, id, .. } } => {
                     if item.kind == ItemKind::Link && !focus.is_some_and(Focus::is_whole) {
                         focus = self.focus.at(&real);
                     }
@@ -139,7 +139,9 @@ impl<'a> Walk<'a> {
                     }
                     continue;
                 }
-                Target::Inside { path, item: Item { kind: ItemKind::Submodule, id } } => (path, Content::Submodule(id)),
+                Target::Inside { path, item: Item { kind: ItemKind::Submodule, id, .. } } => {
+                    (path, Content::Submodule(id))
+                }
                 Target::Inside { path, item } => (path, Content::Blob(item.id)),
                 Target::Outside(target) => (path::join(&folder.real, name), Content::OutsideLink(target)),
                 Target::Missing => (path::join(&folder.real, name), Content::BrokenLink(item.id)),
@@ -149,9 +151,9 @@ impl<'a> Walk<'a> {
         Ok(listing)
     }
 
-    fn exclusions(&self, mut excluded: Excluded, path: &str, is_skill_folder: bool) -> Excluded {
+    fn exclusions(&self, mut excluded: Excluded, path: &str, is_loaded: impl Fn() -> bool) -> Excluded {
         for (excluded, boundary) in excluded.iter_mut().zip(self.view.boundaries).filter(|_| !path.is_empty()) {
-            *excluded |= boundary.excludes(path, is_skill_folder);
+            *excluded |= boundary.excludes(path, false) && boundary.excludes(path, is_loaded());
         }
         excluded
     }
@@ -171,10 +173,10 @@ impl<'a> Walk<'a> {
         let may_be_skill = is_opaque && path::name(path::parent(&path)) == "skills";
         // A Skill at the root holds the whole repository, where only its support folders are its own.
         let in_skill = place.skill.as_ref().is_some_and(|skill| skill.contains('/') || class.role.is_some());
-        class.is_host_file |= is_opaque && (in_skill || names::is_in_host_folder(&path));
+        class.is_host_file |= is_opaque && (in_skill || names::is_in_host_folder(&path) || place.is_plugin_part(&path));
         let always = is_opaque || class.is_host_file || place.skill.is_some();
         let depth = path.bytes().filter(|&byte| byte == b'/').count() as u64 + 1;
-        let excluded = self.exclusions(excluded, &path, may_be_skill);
+        let excluded = self.exclusions(excluded, &path, || may_be_skill);
         let verdicts = self.view.boundaries.iter().zip(excluded).map(|(boundary, excluded)| match excluded {
             true => Err(Hidden::Excluded),
             false if !always && !boundary.selects(&path) => Err(Hidden::Unselected),

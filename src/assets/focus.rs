@@ -3,8 +3,9 @@
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
-use super::names;
-use crate::git::{self, Change, Item, ItemKind, Snapshot, Target, path};
+use super::host_files::{self, PLUGIN_MARKERS};
+use super::{HostFile, names};
+use crate::git::{Change, Item, ItemKind, Snapshot, Target, path};
 use crate::parallel;
 
 /// Rounds of following links to links, after which reading everything is the cheaper way.
@@ -40,14 +41,23 @@ impl Focus {
         focus
     }
 
-    /// Whether no link can matter: a Skill counts once, as itself, however many links lead to it.
-    pub fn only_skill_files_edited(changes: &[Change]) -> bool {
-        changes.iter().all(|change| is_edit(change) && names::is_skill_file(path::name(&change.path)))
+    /// Whether no link or hook can matter: a Skill or a settings file counts once, as itself, and is no script.
+    pub fn only_host_files_edited(changes: &[Change]) -> bool {
+        let is_settings = |file| HostFile::at(file, None).is_some_and(|host| host.format.is_settings());
+        changes.iter().all(|change| {
+            is_edit(change) && (names::is_skill_file(path::name(&change.path)) || is_settings(&change.path))
+        })
     }
 
-    /// Adds the links that lead into the focus, and the targets of links that are in it. This walks the whole tree.
-    pub fn with_links(mut self, base: Snapshot<'_>, head: Snapshot<'_>, changes: &[Change]) -> Result<Self> {
-        let mut paths = git::links(head)?;
+    /// Adds the links that lead into the focus, and the targets of links that are in it.
+    pub fn with_links(
+        mut self,
+        base: Snapshot<'_>,
+        head: Snapshot<'_>,
+        in_head: &[String],
+        changes: &[Change],
+    ) -> Result<Self> {
+        let mut paths = in_head.to_vec();
         let is_link = |item: Option<Item>| item.is_some_and(|item| item.kind == ItemKind::Link);
         paths.extend(
             changes
@@ -83,6 +93,13 @@ impl Focus {
             grew |= came_or_went && self.add(folder, true);
             for (support, _) in names::SUPPORT_FOLDERS {
                 grew |= self.add(&path::join(folder, support), true);
+            }
+        }
+        // A manifest makes a plugin of its folder, and so changes what the files there are.
+        if let Some(marker) = path::ancestors(changed).find(|above| PLUGIN_MARKERS.contains(&path::name(above))) {
+            for (pattern, _) in host_files::patterns(true).filter(|_| came_or_went) {
+                grew |=
+                    self.add(&path::join(path::parent(marker), path::names(pattern).next().unwrap_or_default()), true);
             }
         }
         grew

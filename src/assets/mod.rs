@@ -3,6 +3,8 @@
 mod catalog;
 mod discover;
 mod focus;
+pub mod host_files;
+mod landmarks;
 mod names;
 mod pair;
 mod place;
@@ -11,6 +13,8 @@ mod strays;
 
 pub use catalog::{Asset, AssetId, Catalog, Unread, UnreadReason};
 pub use focus::Focus;
+pub use host_files::{Format, HostFile};
+pub use landmarks::{Landmarks, Sighting, files_at, files_below};
 pub use pair::Pairing;
 pub use place::Role;
 pub use strays::{Stray, moved_out_of_sight};

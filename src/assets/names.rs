@@ -1,5 +1,6 @@
 //! What a file's name and folder say about it.
 
+use super::host_files::PLUGIN_MARKERS;
 use crate::cause::Kind;
 use crate::git::path;
 
@@ -26,29 +27,10 @@ const INSTRUCTION_FILES: [&str; 9] = [
 /// Folders in which every Markdown file is an instruction file.
 const INSTRUCTION_FOLDERS: [&str; 3] = [".claude/rules/", ".cursor/rules/", ".github/instructions/"];
 
-const SETTINGS_FILES: [&str; 18] = [
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".claude-plugin/plugin.json",
-    ".codex/config.toml",
-    ".codex/hooks.json",
-    ".cursor/cli.json",
-    ".cursor/hooks.json",
-    ".cursor/mcp.json",
-    ".cursor/permissions.json",
-    ".cursor/sandbox.json",
-    ".gemini/settings.json",
-    ".lsp.json",
-    ".mcp.json",
-    ".vscode/mcp.json",
-    ".vscode/settings.json",
-    "hooks/hooks.json",
-    "opencode.json",
-    "opencode.jsonc",
-];
-
 /// Folders that hosts load Skills or settings from.
 const HOST_FOLDERS: [&str; 7] = ["skills", ".agents", ".claude", ".codex", ".cursor", ".gemini", ".opencode"];
+
+const HOST_FOLDERS_OF_GITHUB: [&str; 3] = [".github/agents", ".github/hooks", ".github/prompts"];
 
 const BINARY_EXTENSIONS: [&str; 15] =
     ["avif", "bmp", "eot", "gif", "ico", "jpeg", "jpg", "otf", "pdf", "png", "ttf", "webp", "woff", "woff2", "zip"];
@@ -67,12 +49,9 @@ pub(super) fn is_instruction_file(file: &str) -> bool {
         || (has_extension(file, &["md", "mdc"]) && INSTRUCTION_FOLDERS.iter().any(in_folder))
 }
 
-pub(super) fn is_settings_file(file: &str) -> bool {
-    ends_with_any(file, &SETTINGS_FILES)
-}
-
 pub(super) fn is_in_host_folder(path: &str) -> bool {
-    path::names(path).any(|name| HOST_FOLDERS.contains(&name))
+    path::names(path).any(|name| HOST_FOLDERS.contains(&name) || PLUGIN_MARKERS.contains(&name))
+        || HOST_FOLDERS_OF_GITHUB.iter().any(|folder| path::within(path, folder).is_some())
 }
 
 pub(super) fn is_markdown(file: &str) -> bool {
@@ -90,7 +69,7 @@ fn ends_with_any(file: &str, endings: &[&str]) -> bool {
         .any(|before| before.is_empty() || before.ends_with('/'))
 }
 
-fn has_extension(file: &str, extensions: &[&str]) -> bool {
+pub(super) fn has_extension(file: &str, extensions: &[&str]) -> bool {
     file.rsplit_once('.')
         .is_some_and(|(_, extension)| extensions.iter().any(|known| known.eq_ignore_ascii_case(extension)))
 }

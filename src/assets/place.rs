@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::host_files::{self, Format, HostFile, Plugin};
 use super::names;
 use crate::cause::Kind;
 use crate::config::RENMA_FILES;
-use crate::git::path;
+use crate::git::{Tree, path};
 
 /// Where Renma looks for Skills. Support folders count there even with no Skill above them.
 const SKILL_ROOTS: [&str; 2] = ["skills", ".agents/skills"];
@@ -26,6 +27,7 @@ pub(super) struct Place {
     is_skill_folder: bool,
     /// The first support folder below that Skill or a Skill root.
     support: Option<Support>,
+    pub(super) plugin: Option<Plugin>,
 }
 
 #[derive(Clone, Copy)]
@@ -40,13 +42,15 @@ pub(super) struct Classified {
     pub(super) role: Option<Role>,
     /// A host loads it by its name alone.
     pub(super) is_host_file: bool,
+    pub(super) plugin: Option<Plugin>,
     /// Its Skill's policy is its own.
     pub(super) inherits: bool,
 }
 
 impl Place {
     /// The place inside `folder`, a child of this place. `skill_file` is the name of its `SKILL.md`, if it has one.
-    pub(super) fn enter(&self, folder: &str, skill_file: Option<&str>) -> Self {
+    pub(super) fn enter(&self, folder: &str, tree: &Tree, skill_file: Option<&str>) -> Self {
+        let plugin = Plugin::at(folder, |marker| tree.get(marker).is_some()).or(self.plugin);
         let reserved = names::support_kind(path::name(folder));
         let support = match (self.support, reserved) {
             (None, Some(kind)) if self.is_skill_folder => Some(Support { kind, owned: true }),
@@ -60,29 +64,39 @@ impl Place {
         };
         match skill_file {
             Some(name) if !support.is_some_and(|support| support.owned) => {
-                Self { skill: Some(path::join(folder, name).into()), is_skill_folder: true, support: None }
+                Self { skill: Some(path::join(folder, name).into()), is_skill_folder: true, support: None, plugin }
             }
-            _ => Self { skill: self.skill.clone(), is_skill_folder: false, support },
+            _ => Self { skill: self.skill.clone(), is_skill_folder: false, support, plugin },
         }
     }
 
-    pub(super) fn is_skill_folder(&self) -> bool {
-        self.is_skill_folder
+    /// Whether a host looks into `folder`, this place, whatever its name.
+    pub(super) fn is_loaded(&self, folder: &str) -> bool {
+        self.is_skill_folder || host_files::is_searched(folder, self.plugin)
+    }
+
+    /// Whether `file`, in this place, has the name of a folder that its plugin loads files from.
+    pub(super) fn is_plugin_part(&self, file: &str) -> bool {
+        self.plugin.is_some_and(|plugin| plugin.has_manifest)
+            && (host_files::is_searched(file, self.plugin) || path::name(file) == "hooks")
     }
 
     pub(super) fn classify(&self, file: &str) -> Classified {
         let is_instructions = names::is_instruction_file(file);
         let kind = self.kind(file, is_instructions);
+        let format = HostFile::at(file, self.plugin).map(|host| host.format);
+        let is_subagent = format.is_some_and(|format| format.is_markdown() && format != Format::Skill);
         let role = match kind {
             Kind::Skill => Some(Role::Skill),
-            _ if names::is_settings_file(file) => Some(Role::Settings),
-            Kind::Unknown | Kind::Config if !is_instructions => None,
+            _ if format.is_some_and(Format::is_settings) => Some(Role::Settings),
+            Kind::Unknown | Kind::Config if !is_instructions && !is_subagent => None,
             _ => Some(Role::Instructions),
         };
         Classified {
             kind,
             role,
-            is_host_file: is_instructions || matches!(role, Some(Role::Skill | Role::Settings)),
+            is_host_file: is_instructions || kind == Kind::Skill || format.is_some(),
+            plugin: self.plugin,
             inherits: kind.inherits() && self.support.is_some_and(|support| support.owned),
         }
     }

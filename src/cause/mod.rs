@@ -34,6 +34,12 @@ pub struct Cause {
     /// The text of the edited line, on each side that has it.
     pub edit: Edit,
     pub affected: Vec<AssetRef>,
+    /// The agent host whose file it is, for a cause of the hosts gate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<&'static str>,
+    /// One action that shows the change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub witness: Option<Witness>,
     pub accepted: bool,
     /// Who accepted it on the pull request.
     pub accepted_by: Option<String>,
@@ -54,6 +60,9 @@ pub struct Cause {
     /// No one line shows the edit.
     #[serde(skip)]
     pub is_about_whole_file: bool,
+    /// The keys whose values a quoted line must not show, sorted.
+    #[serde(skip)]
+    pub secret_keys: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -88,6 +97,17 @@ pub struct SourceLine {
     pub text: String,
 }
 
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Witness {
+    /// Empty where the list names paths, hosts or commands and no tool.
+    pub tool: String,
+    pub input: String,
+    /// `denied`, `asks`, `unlisted`, `available` or `allowed`; for a hook, `guarded` or `unguarded`.
+    pub before: &'static str,
+    pub after: &'static str,
+}
+
 impl Location {
     pub fn base(path: &Arc<str>, line: Line) -> Self {
         Self { path: Arc::clone(path), line, side: Side::Base }
@@ -117,6 +137,8 @@ impl Cause {
             location,
             edit: Edit::default(),
             affected: Vec::new(),
+            host: None,
+            witness: None,
             accepted: false,
             accepted_by: None,
             waiver: None,
@@ -125,7 +147,19 @@ impl Cause {
             is_quieted: false,
             blinds: false,
             is_about_whole_file: false,
+            secret_keys: Vec::new(),
         }
+    }
+
+    /// Makes the id depend on more, such as the content of a script that the cause is about.
+    pub fn bound_to<S: AsRef<str>>(self, more: impl IntoIterator<Item = S>) -> Self {
+        let identity = [self.id.to_string()].into_iter().chain(more.into_iter().map(|part| part.as_ref().to_owned()));
+        Self { id: CauseId::new(self.rule, identity), ..self }
+    }
+
+    /// The same edit under another rule of its gate.
+    pub fn recast(self, rule: &'static Rule) -> Self {
+        Self { rule, level: rule.level, severity: rule.severity, ..self }.bound_to([rule.id])
     }
 
     pub fn affecting(self, affected: impl IntoIterator<Item = AssetRef>) -> Self {

@@ -1,4 +1,4 @@
-//! Finds every symbolic link in a snapshot.
+//! Finds every symbolic link in a snapshot, and on the way the entries with certain names.
 
 use anyhow::{Context, Result};
 use gix::ObjectId;
@@ -8,17 +8,22 @@ use rustc_hash::FxHashSet;
 use super::{ItemKind, Snapshot, WalkBudget, path};
 use crate::parallel;
 
-/// The paths of all links. This is the one walk over a whole tree, so it builds no path until it has met a link.
-pub fn links(snapshot: Snapshot<'_>) -> Result<Vec<String>> {
-    let leading_to_links = trees_leading_to_links(snapshot)?;
+type IsWanted = fn(&[u8]) -> bool;
+
+/// The paths of all links, and of the entries whose name is wanted.
+///
+/// This is the one walk over a whole tree, so it builds no path until it has met one of them.
+pub fn links_and_named(snapshot: Snapshot<'_>, is_wanted: IsWanted) -> Result<[Vec<String>; 2]> {
+    let leading_to_finds = trees_leading_to_finds(snapshot, is_wanted)?;
     let budget = WalkBudget::default();
-    let mut links = Vec::new();
-    let mut pending = Vec::from_iter(leading_to_links.get(&snapshot.top).map(|&top| (String::new(), top, 0)));
+    let (mut links, mut named) = (Vec::new(), Vec::new());
+    let mut pending = Vec::from_iter(leading_to_finds.get(&snapshot.top).map(|&top| (String::new(), top, 0)));
     while let Some((folder, id, depth)) = pending.pop() {
         for (name, item) in snapshot.tree(id, &folder)?.iter() {
+            named.extend(is_wanted(name.as_bytes()).then(|| path::join(&folder, name)));
             match item.kind {
                 ItemKind::Link => links.push(path::join(&folder, name)),
-                ItemKind::Folder if leading_to_links.contains(&item.id) => {
+                ItemKind::Folder if leading_to_finds.contains(&item.id) => {
                     pending.push((path::join(&folder, name), item.id, depth + 1))
                 }
                 _ => continue,
@@ -26,19 +31,20 @@ pub fn links(snapshot: Snapshot<'_>) -> Result<Vec<String>> {
             budget.spend(1, depth)?;
         }
     }
-    Ok(links)
+    Ok([links, named])
 }
 
-fn trees_leading_to_links(snapshot: Snapshot<'_>) -> Result<FxHashSet<ObjectId>> {
+fn trees_leading_to_finds(snapshot: Snapshot<'_>, is_wanted: IsWanted) -> Result<FxHashSet<ObjectId>> {
     let mut seen = FxHashSet::default();
     let mut level = vec![snapshot.top];
     let mut child_and_parent = Vec::new();
     let mut pending = Vec::new();
     while !level.is_empty() {
-        let listings =
-            parallel::try_map_light(&level, |&id| list(snapshot, id).with_context(|| snapshot.cannot_read("")))?;
-        for (parent, (subtrees, holds_link)) in std::mem::take(&mut level).into_iter().zip(listings) {
-            pending.extend(holds_link.then_some(parent));
+        let listings = parallel::try_map_light(&level, |&id| {
+            list(snapshot, id, is_wanted).with_context(|| snapshot.cannot_read(""))
+        })?;
+        for (parent, (subtrees, holds_find)) in std::mem::take(&mut level).into_iter().zip(listings) {
+            pending.extend(holds_find.then_some(parent));
             level.extend(subtrees.iter().filter(|&&child| seen.insert(child)));
             child_and_parent.extend(subtrees.into_iter().map(|child| (child, parent)));
         }
@@ -56,15 +62,15 @@ fn trees_leading_to_links(snapshot: Snapshot<'_>) -> Result<FxHashSet<ObjectId>>
     Ok(leading)
 }
 
-/// A tree's subtrees, and whether it holds a link.
-fn list(snapshot: Snapshot<'_>, id: ObjectId) -> Result<(Vec<ObjectId>, bool)> {
+/// A tree's subtrees, and whether it holds a link or a wanted name.
+fn list(snapshot: Snapshot<'_>, id: ObjectId, is_wanted: IsWanted) -> Result<(Vec<ObjectId>, bool)> {
     snapshot.objects.read(id, Kind::Tree, |bytes| {
-        let (mut subtrees, mut holds_link) = (Vec::new(), false);
+        let (mut subtrees, mut holds_find) = (Vec::new(), false);
         for entry in TreeRefIter::from_bytes(bytes, snapshot.objects.hash) {
             let entry = entry?;
-            holds_link |= entry.mode.is_link();
+            holds_find |= entry.mode.is_link() || is_wanted(entry.filename);
             subtrees.extend(entry.mode.is_tree().then(|| entry.oid.to_owned()));
         }
-        Ok((subtrees, holds_link))
+        Ok((subtrees, holds_find))
     })?
 }

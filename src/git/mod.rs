@@ -18,7 +18,7 @@ pub use changes::{Change, changes};
 pub use folder::Folder;
 pub use gix::ObjectId;
 pub use history::{Commit, Person, Store};
-pub use links::links;
+pub use links::links_and_named;
 pub use range::{Endpoint, Named, Range, Revisions};
 pub use repo::{Repo, command};
 pub use snapshot::{Snapshot, Target};

@@ -34,7 +34,7 @@ pub enum Target {
 
 impl Snapshot<'_> {
     pub fn top(&self) -> Item {
-        Item { kind: ItemKind::Folder, id: self.top }
+        Item { kind: ItemKind::Folder, id: self.top, is_executable: false }
     }
 
     /// `path` only names the place in an error, here and in `size` and `read`.

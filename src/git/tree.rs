@@ -32,6 +32,7 @@ impl From<EntryKind> for ItemKind {
 pub struct Item {
     pub kind: ItemKind,
     pub id: ObjectId,
+    pub is_executable: bool,
 }
 
 /// Entries sorted by name. The names share one allocation, since a folder can hold 100,000 Skills.
@@ -49,8 +50,8 @@ impl Tree {
             let entry = entry?;
             let start = names.len() as u32;
             names.push_str(&path::from_bytes(entry.filename));
-            entries
-                .push((start..names.len() as u32, Item { kind: entry.mode.kind().into(), id: entry.oid.to_owned() }));
+            let (kind, is_executable) = (entry.mode.kind().into(), entry.mode.is_executable());
+            entries.push((start..names.len() as u32, Item { kind, id: entry.oid.to_owned(), is_executable }));
         }
         let ascending = |a: &(Range<u32>, Item), b: &(Range<u32>, Item)| name(&names, &a.0) < name(&names, &b.0);
         // Git sorts a folder as if its name ended in a slash.

@@ -103,7 +103,7 @@ pub(super) fn reach(cause: &Cause) -> Option<Phrase> {
     });
     let name = |folder| Phrase::default().quote(path::name(folder));
     match (only_skill, &affected[..]) {
-        (_, []) => (cause.gate == Gate::Policy).then(|| Phrase::new("no asset yet")),
+        (_, []) => cause.host.or((cause.gate == Gate::Policy).then_some("no asset yet")).map(Phrase::new),
         (Some(folder), [_]) => Some(name(folder)),
         (Some(folder), [a, b]) => Some(name(folder).words(format!(" and its {}", a.kind.max(b.kind).noun()))),
         (Some(folder), all) => Some(name(folder).words(format!(" and {} of its files", all.len() - 1))),

@@ -38,7 +38,10 @@ pub(super) fn quote_lines(causes: &mut [Cause], views: [View<'_>; 2]) -> Result<
         let same = other.map_or(0, |(_, text)| text.chars().zip(edited.chars()).take_while(|(a, b)| a == b).count());
         for (at, text) in other.into_iter().chain([(&cause.location, edited)]) {
             let slot = if at.side == Side::Base { &mut cause.edit.before } else { &mut cause.edit.after };
-            *slot = Some(SourceLine { line: at.line, text: around(&secrets::mask(text), same) });
+            *slot = Some(SourceLine {
+                line: at.line,
+                text: around(&secrets::mask(&secrets::mask_values(text, &cause.secret_keys)), same),
+            });
         }
     }
     Ok(())

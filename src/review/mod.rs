@@ -16,12 +16,12 @@ pub use asset_changes::{AssetChange, ChangeKind};
 pub use report::{Report, Status};
 
 use self::configs::Configs;
-use crate::assets::{Catalog, Focus, Pairing, View, moved_out_of_sight};
-use crate::cause::{CauseId, Kind, Level, Phrase};
+use crate::assets::{Catalog, Focus, Landmarks, Pairing, View, moved_out_of_sight};
+use crate::cause::{CauseId, Level, Phrase};
 use crate::config::ConfigFiles;
 use crate::git::{self, Change, Range, Repo, Revisions, Snapshot, Store, path};
 use crate::policy::Comparison;
-use crate::{guard, policy};
+use crate::{guard, hosts, policy};
 
 pub struct Request {
     /// Whether the folder that the repository was opened in is the root, config or none.
@@ -54,7 +54,9 @@ pub fn compare(store: Store<'_>, revisions: &Revisions, root: &str, request: &Re
         View { snapshot: head, root, boundaries: &head_boundaries },
     ];
     let changes = git::changes(base, head)?;
-    let (catalogs, pairing) = read_assets(views, &changes, request.read_all || configs.reach_every_asset())?;
+    let landmarks = (!Focus::only_host_files_edited(&changes)).then(|| Landmarks::find(head)).transpose()?;
+    let landmarks = landmarks.as_ref();
+    let (catalogs, pairing) = read_assets(views, &changes, landmarks, request.read_all || configs.reach_every_asset())?;
 
     let comparison = Comparison::new([&configs.base, &configs.head], &catalogs, &pairing);
     let evidence = guard::Evidence {
@@ -67,6 +69,8 @@ pub fn compare(store: Store<'_>, revisions: &Revisions, root: &str, request: &Re
     };
     let mut causes = policy::causes(&comparison);
     causes.extend(guard::causes(&evidence));
+    let (catalogs, pairing, changes, changed) = (&catalogs, &pairing, &changes[..], &evidence.changed);
+    causes.extend(hosts::causes(&hosts::Evidence { views, catalogs, pairing, changes, changed, landmarks })?);
     let (scripts, new_scripts) = scripts::compare(&comparison, views[1])?;
     causes.extend(new_scripts);
     let gone = findings::add(&mut causes, views, &evidence)?;
@@ -101,20 +105,26 @@ fn root<'a>(opened_in: &'a str, request: &Request, [base, head]: [Snapshot<'_>; 
 fn read_assets(
     views @ [base, head]: [View<'_>; 2],
     changes: &[Change],
+    landmarks: Option<&Landmarks>,
     everything: bool,
 ) -> Result<([Catalog; 2], Pairing)> {
     let read = |focus: &Focus| Catalog::read(views, focus);
 
     if !everything {
-        let are_skills = |catalog: &Catalog| {
+        let are_host_files = |catalog: &Catalog| {
             let real =
                 |change: &Change| catalog.find(path::within(&change.path, head.root)?).map(|id| &catalog.assets[id]);
-            changes.iter().all(|change| real(change).is_some_and(|asset| asset.kind == Kind::Skill))
+            changes.iter().all(|change| real(change).is_some_and(|asset| asset.host_file().is_some()))
         };
-        let without_walk = Focus::only_skill_files_edited(changes).then(|| read(&Focus::on(changes))).transpose()?;
-        let catalogs = match without_walk.filter(|catalogs| catalogs.iter().all(are_skills)) {
-            Some(catalogs) => catalogs,
-            None => read(&Focus::on(changes).with_links(base.snapshot, head.snapshot, changes)?)?,
+        let with_links = |found: &Landmarks| {
+            read(&Focus::on(changes).with_links(base.snapshot, head.snapshot, &found.links, changes)?)
+        };
+        let catalogs = match landmarks {
+            Some(landmarks) => with_links(landmarks)?,
+            None => match read(&Focus::on(changes))? {
+                catalogs if catalogs.iter().all(are_host_files) => catalogs,
+                _ => with_links(&Landmarks::find(head.snapshot)?)?,
+            },
         };
         if let Some(pairing) = Pairing::of_part(views, &catalogs)? {
             return Ok((catalogs, pairing));

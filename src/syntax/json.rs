@@ -5,7 +5,7 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions};
 
 use super::text::{LineIndex, without_bom};
-use super::{Entry, Node, SyntaxError, Value};
+use super::{Entry, Line, Node, SyntaxError, Value};
 
 const OPTIONS: ParseOptions = ParseOptions {
     allow_comments: true,
@@ -26,6 +26,21 @@ pub fn parse(text: &str) -> Result<Node, SyntaxError> {
     let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &OPTIONS)
         .map_err(|error| SyntaxError::new(lines.line_at(error.range().start), error.kind().to_string()))?;
     parsed.value.map(|value| node(value, &lines)).ok_or_else(|| SyntaxError::new(1, "the file is empty"))
+}
+
+/// Where text that [`parse`] accepts first departs from plain JSON.
+pub fn first_extension(text: &str) -> Option<SyntaxError> {
+    let error = serde_json::from_str::<serde::de::IgnoredAny>(without_bom(text)).err()?;
+    Some(SyntaxError::new(error.line() as Line, "it has a comment or a trailing comma, and is not plain JSON"))
+}
+
+/// What the author of broken text meant, where a comma, a quote or the last brackets are all that it lacks.
+pub fn recover(text: &str) -> Option<Node> {
+    let read = |text: &str| {
+        let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default()).ok()?;
+        Some(node(parsed.value?, &LineIndex::new(text)))
+    };
+    ["", "\n}", "\n}}", "\n]}", "\n]}}"].into_iter().find_map(|end| read(&[without_bom(text), end].concat()))
 }
 
 fn node(value: ast::Value<'_>, lines: &LineIndex) -> Node {

@@ -6,7 +6,7 @@ pub mod imports;
 pub mod json;
 pub mod markdown;
 mod node;
-mod recover;
+pub mod recover;
 pub mod secrets;
 pub mod shell;
 pub mod text;

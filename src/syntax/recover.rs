@@ -8,7 +8,7 @@ use super::{Entry, Line, Node, Value};
 /// Policy sits two keys deep. The bound keeps the number of times a line is parsed small.
 const MAX_DEPTH: usize = 4;
 
-pub(super) fn entries(text: &str, first_line: Line) -> Vec<Entry> {
+pub fn entries(text: &str, first_line: Line) -> Vec<Entry> {
     let lines: Vec<&str> = text.lines().collect();
     read_keys(&mut Reader::default(), &lines, first_line, 0)
 }

@@ -14,6 +14,12 @@ pub fn parse(text: &str) -> Result<Node, SyntaxError> {
     Ok(Node { line: 1, value: table(root.get_ref(), &lines) })
 }
 
+/// The keys of broken text that can still be read.
+pub fn recover(text: &str) -> Option<Node> {
+    let text = without_bom(text);
+    Some(Node { line: 1, value: table(DeTable::parse_recoverable(text).0.get_ref(), &LineIndex::new(text)) })
+}
+
 fn table(table: &DeTable<'_>, lines: &LineIndex) -> Value {
     let mut entries: Vec<Entry> = table
         .iter()

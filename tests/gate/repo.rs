@@ -12,6 +12,7 @@ use tempfile::TempDir;
 #[serde(untagged)]
 pub enum Content {
     Text(String),
+    Executable { executable: String },
     Link { symlink: String },
     Submodule { submodule: String },
     Bytes { bytes: Vec<u8> },
@@ -69,6 +70,7 @@ impl Repo {
         for (path, content) in deleted.into_iter().chain(written) {
             let (mode, data) = match content {
                 Some(Content::Text(text)) => ("100644", text.as_bytes()),
+                Some(Content::Executable { executable }) => ("100755", executable.as_bytes()),
                 Some(Content::Bytes { bytes }) => ("100644", &bytes[..]),
                 Some(Content::Link { symlink }) => ("120000", symlink.as_bytes()),
                 Some(Content::Submodule { submodule }) => {

@@ -1,0 +1,169 @@
+//! What one walk over the whole head finds: the unchanged files that may point at a changed one.
+
+use anyhow::Result;
+
+use super::host_files::{self, PLUGIN_MARKERS, Plugin};
+use super::{Format, HostFile, View};
+use crate::git::{self, ItemKind, Snapshot, Target, WalkBudget, path};
+
+const FOLDERS: [&str; 8] = [".agents", ".claude", ".codex", ".cursor", ".gemini", ".github", ".opencode", ".vscode"];
+const FILES: [&str; 6] =
+    [".lsp.json", ".mcp.json", "gemini-extension.json", "hooks.json", "opencode.json", "opencode.jsonc"];
+/// Where hosts load Skills from without being told to.
+const SKILL_FOLDERS: [&str; 3] = [".agents/skills", ".claude/skills", ".github/skills"];
+/// Links can make a folder hold itself.
+const MAX_SEARCH_DEPTH: usize = 8;
+
+pub struct Landmarks {
+    pub links: Vec<String>,
+    /// The folders and files whose name says that a host reads them.
+    named: Vec<String>,
+}
+
+/// A host file that was looked for by its place.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Sighting {
+    pub path: String,
+    pub format: Format,
+    pub scope: String,
+}
+
+impl Landmarks {
+    pub fn find(head: Snapshot<'_>) -> Result<Self> {
+        let is_wanted = |name: &[u8]| {
+            matches!(name.first(), Some(b'.' | b'g' | b'h' | b'o'))
+                && FOLDERS.iter().chain(&PLUGIN_MARKERS).chain(&FILES).any(|known| known.as_bytes() == name)
+        };
+        let [links, named] = git::links_and_named(head, is_wanted)?;
+        Ok(Self { links, named })
+    }
+
+    /// Every settings file. With `scripts`, also the Skills, commands and subagents that could name one of them:
+    /// those in a host's own folder, and those of the Skill or plugin that holds the script.
+    pub fn host_files(&self, view: View<'_>, scripts: &[&str]) -> Result<Vec<Sighting>> {
+        let search = Search { view, budget: WalkBudget::default() };
+        let mut found = Vec::new();
+        let is_wanted = |format: Format| !format.is_markdown() || !scripts.is_empty();
+        for landmark in self.named.iter().filter_map(|real| path::within(real, view.root)) {
+            let (name, folder) = (path::name(landmark), path::parent(landmark));
+            if !search.is_in_sight(folder) {
+                continue;
+            }
+            found.extend(sighting(landmark.to_owned(), None));
+            for (pattern, format) in host_files::patterns(false) {
+                if is_wanted(format) && pattern.split_once('/').is_some_and(|(top, _)| top == name) {
+                    found.extend(search.matching(folder, pattern, None)?);
+                }
+            }
+            let plugin = Plugin::at(folder, |marker| marker == name).filter(|plugin| plugin.has_manifest);
+            for (pattern, _) in
+                host_files::patterns(true).filter(|(_, format)| plugin.is_some() && format.is_settings())
+            {
+                found.extend(search.matching(folder, pattern, plugin)?);
+            }
+            for skills in SKILL_FOLDERS.iter().filter(|skills| !scripts.is_empty() && path::parent(skills) == name) {
+                found.extend(search.skills(&path::join(folder, skills))?);
+            }
+        }
+        let mut above: Vec<&str> =
+            scripts.iter().flat_map(|script| path::ancestors(script).skip(1).chain([""])).collect();
+        above.sort_unstable();
+        above.dedup();
+        for folder in above.into_iter().filter(|folder| search.is_in_sight(folder)) {
+            found.extend(search.around(folder)?);
+        }
+        found.sort_unstable();
+        found.dedup();
+        Ok(found)
+    }
+}
+
+/// The files at one of a format's patterns below `scope`, sorted.
+pub fn files_at(view: View<'_>, scope: &str, pattern: &str) -> Result<Vec<String>> {
+    let search = Search { view, budget: WalkBudget::default() };
+    Ok(search.matching(scope, pattern, None)?.into_iter().map(|found| found.path).collect())
+}
+
+/// The files in `folder` and below it, or the file itself.
+pub fn files_below(view: View<'_>, folder: &str) -> Result<Vec<String>> {
+    Search { view, budget: WalkBudget::default() }.files(folder, MAX_SEARCH_DEPTH)
+}
+
+struct Search<'a> {
+    view: View<'a>,
+    budget: WalkBudget,
+}
+
+impl Search<'_> {
+    fn is_in_sight(&self, folder: &str) -> bool {
+        let hides = |boundary: &&crate::config::Boundary| {
+            path::ancestors(folder).any(|above| boundary.excludes(above, path::name(path::parent(above)) == "skills"))
+        };
+        !self.view.boundaries.iter().all(hides)
+    }
+
+    /// The Skill at `folder`, and the Markdown files of the plugin there.
+    fn around(&self, folder: &str) -> Result<Vec<Sighting>> {
+        let Some((real, id)) = self.view.snapshot.folder(&path::join(self.view.root, folder))? else {
+            return Ok(Vec::new());
+        };
+        let tree = self.view.snapshot.tree(id, &real)?;
+        let mut found = Vec::from_iter(tree.get("SKILL.md").map(|_| skill(folder)));
+        if let Some(plugin) = Plugin::at(folder, |marker| tree.get(marker).is_some()) {
+            found.extend(self.skills(&path::join(folder, "skills"))?);
+            for (pattern, _) in host_files::patterns(true).filter(|(_, format)| format.is_markdown()) {
+                found.extend(self.matching(folder, pattern, Some(plugin))?);
+            }
+        }
+        Ok(found)
+    }
+
+    fn skills(&self, folder: &str) -> Result<Vec<Sighting>> {
+        let Some((real, id)) = self.view.snapshot.folder(&path::join(self.view.root, folder))? else {
+            return Ok(Vec::new());
+        };
+        let tree = self.view.snapshot.tree(id, &real)?;
+        let folders =
+            tree.iter().filter(|(_, item)| item.kind != ItemKind::File).map(|(name, _)| path::join(folder, name));
+        Ok(folders.filter(|folder| self.is_in_sight(folder)).map(|folder| skill(&folder)).collect())
+    }
+
+    fn matching(&self, scope: &str, pattern: &str, plugin: Option<Plugin>) -> Result<Vec<Sighting>> {
+        let (start, depth) = match pattern.split_once("/*") {
+            Some((folder, rest)) => (folder, if rest.starts_with('*') { MAX_SEARCH_DEPTH } else { 1 }),
+            None => (pattern, 0),
+        };
+        Ok(self
+            .files(&path::join(scope, start), depth)?
+            .into_iter()
+            .filter_map(|file| sighting(file, plugin))
+            .collect())
+    }
+
+    fn files(&self, start: &str, depth: usize) -> Result<Vec<String>> {
+        let Target::Inside { path: real, item } = self.view.snapshot.resolve(&path::join(self.view.root, start))?
+        else {
+            return Ok(Vec::new());
+        };
+        let mut files = Vec::from_iter((item.kind == ItemKind::File).then(|| start.to_owned()));
+        if item.kind == ItemKind::Folder && depth > 0 {
+            for (name, item) in self.view.snapshot.tree(item.id, &real)?.iter() {
+                self.budget.spend(1, 0)?;
+                match item.kind {
+                    ItemKind::File => files.push(path::join(start, name)),
+                    _ => files.extend(self.files(&path::join(start, name), depth - 1)?),
+                }
+            }
+        }
+        Ok(files)
+    }
+}
+
+fn sighting(file: String, plugin: Option<Plugin>) -> Option<Sighting> {
+    let host = HostFile::at(&file, plugin).filter(|host| host.is_exact)?;
+    Some(Sighting { format: host.format, scope: host.scope.to_owned(), path: file })
+}
+
+fn skill(folder: &str) -> Sighting {
+    Sighting { path: path::join(folder, "SKILL.md"), format: Format::Skill, scope: folder.to_owned() }
+}

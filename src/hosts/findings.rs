@@ -1,0 +1,81 @@
+//! What comparing one set of files yields.
+
+use super::scope::Site;
+use crate::cause::rule::hosts;
+use crate::cause::{Cause, Phrase, Rule};
+
+#[derive(Default)]
+pub struct Findings {
+    pub causes: Vec<Cause>,
+    /// Commands that run by themselves, whose scripts are still to be followed.
+    pub launches: Vec<Launch>,
+    /// Values that the host's schema rejects, which can make it skip their file.
+    pub invalid: Vec<(String, Site)>,
+    /// The base has no such file.
+    pub is_new: bool,
+    /// A list is mostly one line there, and so one edit.
+    pub is_frontmatter: bool,
+}
+
+pub struct Launch {
+    pub commands: Vec<String>,
+    /// What runs them, as in "the `PreToolUse` hook".
+    pub runner: Phrase,
+    pub site: Site,
+    pub purpose: Purpose,
+    pub history: History,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Purpose {
+    /// An application in its own right, so only its entry point is followed.
+    Server,
+    Helper,
+    Guard,
+}
+
+pub enum History {
+    Kept,
+    /// With the index of its cause, and the commands that it replaces if nothing else about it changed.
+    New {
+        cause: usize,
+        replaces: Option<Vec<String>>,
+    },
+}
+
+impl Findings {
+    /// The file that holds the edit is the subject of the id.
+    pub fn cause<S: AsRef<str>>(
+        rule: &'static Rule,
+        site: Site,
+        summary: Phrase,
+        gain: impl IntoIterator<Item = S>,
+    ) -> Cause {
+        let gain = gain.into_iter().map(|part| part.as_ref().to_owned());
+        let identity = [site.location.path.to_string()].into_iter().chain(gain);
+        Cause::new(rule, identity, summary, site.location).opposite(site.counterpart)
+    }
+
+    /// Returns the cause's index.
+    pub fn add<S: AsRef<str>>(
+        &mut self,
+        rule: &'static Rule,
+        site: Site,
+        summary: Phrase,
+        gain: impl IntoIterator<Item = S>,
+    ) -> usize {
+        self.causes.push(Self::cause(rule, site, summary, gain));
+        self.causes.len() - 1
+    }
+
+    /// Runs a comparison whose findings are not in force, and adds them as warnings, with the reason.
+    pub fn for_review(&mut self, reason: &str, compare: impl FnOnce(&mut Self)) {
+        let mut dormant = Self { is_frontmatter: self.is_frontmatter, ..Self::default() };
+        compare(&mut dormant);
+        dormant.causes.retain(|cause| self.causes.iter().all(|known| known.location != cause.location));
+        for mut cause in dormant.causes {
+            cause.details.push(Phrase::new(reason));
+            self.causes.push(cause.recast(&hosts::NEEDS_REVIEW));
+        }
+    }
+}

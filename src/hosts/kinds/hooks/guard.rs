@@ -1,0 +1,141 @@
+//! The ways in which a hook that can block comes to block less.
+
+use super::{Handler, Hook};
+use crate::cause::rule::hosts;
+use crate::cause::{Cause, Phrase, Witness};
+use crate::hosts::findings::Findings;
+use crate::hosts::pattern::{Class, Pattern};
+use crate::hosts::rules::{self, Loosening, Outcome, Rule};
+use crate::hosts::scope::{Field, Site};
+use crate::hosts::tables::claude_rules;
+
+/// Tried first as the tool that is no longer guarded.
+const WELL_KNOWN_TOOLS: [&str; 10] = [
+    "Bash",
+    "Write",
+    "Edit",
+    "Read",
+    "WebFetch",
+    "NotebookEdit",
+    "Agent",
+    "run_shell_command",
+    "write_file",
+    "mcp__server__tool",
+];
+
+pub(super) fn removal(hook: &Hook<'_, '_>) -> Option<Cause> {
+    let guard = hook.iter().find(|handler| handler.is_guard())?;
+    let summary = Phrase::default().quote(guard.event).words(" guard removed: ").quote(guard.shown());
+    let cause =
+        Findings::cause(&hosts::GUARD_WEAKENED, guard.main_field().into(), summary, [guard.event, &guard.shown()]);
+    let checked = Some(guard.matcher_text()).filter(|matcher| !matcher.is_empty());
+    Some(cause.detailing(checked.map(|matcher| Phrase::new("It checked ").quote(matcher))))
+}
+
+/// `new` runs what `old` ran, or replaces it.
+pub(super) fn weakenings(old: &Hook<'_, '_>, new: &Hook<'_, '_>) -> Vec<Cause> {
+    let guards = old.iter().filter(|handler| handler.is_guard());
+    let mut causes: Vec<Cause> =
+        guards.filter_map(|guard| weakening(guard, new).or_else(|| hurried(guard, new))).collect();
+    causes.extend(wider_approval(old, new));
+    causes
+}
+
+fn weakening(guard: &Handler<'_>, new: &Hook<'_, '_>) -> Option<Cause> {
+    let as_strong = new.iter().copied().filter(|handler| flaw(guard, handler).is_none());
+    let lost = uncovered(&[guard], as_strong)?;
+    let start = Phrase::default().quote(guard.event).words(" guard ").quote(guard.shown());
+    let matchers: Vec<&str> = new.iter().map(|handler| handler.matcher_text()).collect();
+    let gain =
+        |what: &str| [guard.event, &guard.shown(), guard.matcher_text(), &matchers.join("\n"), what].map(str::to_owned);
+    if let Some((words, site, value)) = new.iter().find_map(|handler| flaw(guard, handler)) {
+        return Some(Findings::cause(
+            &hosts::GUARD_WEAKENED,
+            site,
+            start.words(words),
+            gain(&format!("{words}{value}")),
+        ));
+    }
+    let site = Site::of(
+        guard.matcher,
+        new[0].matcher.filter(|_| new.len() == 1 && new[0].matcher_text() != guard.matcher_text()),
+    )
+    .unwrap_or_else(|| guard.field.into());
+    let tool = lost.proof.map(|proof| rules::shown(&proof.action, &[]));
+    let detail = tool.as_ref().map_or(Phrase::new("The matcher is too complex to show that nothing is lost"), |tool| {
+        Phrase::default().quote(tool).words(": guarded → unguarded")
+    });
+    let witness = tool.map(|tool| Witness { tool, input: String::new(), before: "guarded", after: "unguarded" });
+    let cause = Findings::cause(&hosts::GUARD_WEAKENED, site, start.words(" checks less"), gain(""));
+    Some(Cause { witness, ..cause.detailing([detail]) })
+}
+
+/// Why `new` cannot stand in for `guard` even where it matches: the words, the line and the value.
+fn flaw(guard: &Handler<'_>, new: &Handler<'_>) -> Option<(&'static str, Site, String)> {
+    let at = |key: &str| Site::of(guard.field.get(key), new.field.get(key));
+    let gained = |key| new.switch(key).is_some() && guard.switch(key).is_none();
+    let [old_condition, new_condition] = [guard, new].map(|handler| handler.field.get("if").map(|it| it.canonical()));
+    if let Some(key) = ["async", "asyncRewake"].into_iter().find(|key| gained(*key)) {
+        Some((" now runs in the background, and cannot block", at(key)?, String::new()))
+    } else if gained("once") {
+        Some((" now runs only once", at("once")?, String::new()))
+    } else if guard.switch("failClosed").is_some() && new.switch("failClosed").is_none() {
+        Some((" now lets the action through when it fails", at("failClosed")?, String::new()))
+    } else {
+        let condition = new_condition?;
+        let covers = old_condition.is_some_and(|old| {
+            let [old, new] = [&old, &condition].map(|rule| claude_rules::matched(rule));
+            difference([vec![(String::new(), old)], vec![(condition.clone(), new)]], Pattern::everything).is_none()
+        });
+        (!covers).then_some((" now runs only under a condition", at("if")?, condition))
+    }
+}
+
+/// A guard that times out does not block.
+fn hurried(guard: &Handler<'_>, new: &Hook<'_, '_>) -> Option<Cause> {
+    const LEAST_THAT_IS_PLENTY: f64 = 5.0;
+    let mut timeouts = new.iter().map(|handler| handler.timeout());
+    let (seconds, field) = timeouts.try_fold(None, |longest: Option<(f64, Field<'_>)>, next| {
+        Some(next.map(|next| longest.filter(|longest| longest.0 > next.0).unwrap_or(next))).filter(Option::is_some)
+    })??;
+    (seconds < guard.timeout().map_or(LEAST_THAT_IS_PLENTY, |(was, _)| was)).then(|| {
+        let summary = Phrase::default().quote(guard.event).words(" guard ").quote(guard.shown());
+        let site = Site::from(field).opposite(guard.timeout().map(|(_, field)| field));
+        let gain = [guard.event, &guard.shown(), &field.canonical()];
+        Findings::cause(
+            &hosts::NEEDS_REVIEW,
+            site,
+            summary.words(" has less time, and does not block once that is up"),
+            gain,
+        )
+    })
+}
+
+/// This event's hooks answer permission prompts, so matching more may approve more.
+fn wider_approval(old: &Hook<'_, '_>, new: &Hook<'_, '_>) -> Option<Cause> {
+    let hook = new.first().filter(|hook| hook.event.eq_ignore_ascii_case("PermissionRequest"))?;
+    uncovered(new, old.iter().copied())?;
+    let summary =
+        Phrase::default().quote(hook.event).words(" hook ").quote(hook.shown()).words(" now answers more prompts");
+    let site = Site::of(old[0].matcher, hook.matcher).unwrap_or_else(|| hook.field.into());
+    let gain = [hook.shown()].into_iter().chain(new.iter().map(|handler| handler.matcher_text().to_owned()));
+    Some(Findings::cause(&hosts::NEEDS_REVIEW, site, summary, gain))
+}
+
+/// A tool that one of `wanted` matches, and none of `offered`.
+fn uncovered<'h, 'a: 'h>(wanted: &[&Handler<'_>], offered: impl Iterator<Item = &'h Handler<'a>>) -> Option<Loosening> {
+    let rule = |handler: &Handler<'_>| (handler.matcher_text().to_owned(), handler.matched());
+    difference([wanted.iter().map(|it| rule(it)).collect(), offered.map(rule).collect()], || {
+        Pattern::text("").some(Class::ANY)
+    })
+}
+
+/// Something that the first patterns match and the second do not. Each comes with its text.
+fn difference(sides: [Vec<(String, Pattern)>; 2], universe: fn() -> Pattern) -> Option<Loosening> {
+    let rules = sides.map(|patterns| {
+        let checked =
+            patterns.into_iter().map(|(text, pattern)| Rule { text, ..Rule::built_in(Outcome::Denied, pattern) });
+        checked.chain([Rule::built_in(Outcome::Available, universe())]).collect()
+    });
+    rules::loosenings(rules, || WELL_KNOWN_TOOLS.map(Vec::from).into()).into_iter().next()
+}

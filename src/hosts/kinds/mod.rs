@@ -1,0 +1,9 @@
+//! One comparison for each kind of setting.
+
+pub mod code;
+pub mod environment;
+pub mod hooks;
+pub mod level;
+pub mod lists;
+pub mod review;
+pub mod servers;

@@ -1,0 +1,119 @@
+//! Loads the files of a subject, from the one that loses to the one that wins.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::document::Document;
+use super::scope::{Field, Scope};
+use super::subjects::Subject;
+use crate::assets::{Format, View, files_at};
+use crate::git::path;
+use crate::syntax::imports::normalized;
+
+/// A manifest's keys that may name a file, with that file's format and its default path.
+const INCLUDED: [(&str, Format); 4] = [
+    ("hooks", Format::PluginHooks),
+    ("mcpServers", Format::McpServers),
+    ("lspServers", Format::PluginLanguageServers),
+    ("monitors|experimental.monitors", Format::PluginMonitors),
+];
+
+type Layers = [Vec<Document>; 2];
+/// In each revision that has one.
+type Folders<'a> = [Option<&'a str>; 2];
+
+pub fn load(subject: &Subject, views: [View<'_>; 2]) -> Result<Layers> {
+    let mut layers = Layers::default();
+    let scopes = subject.scopes.each_ref().map(Option::as_deref);
+    match &subject.paths {
+        Some(paths) => add(&mut layers, views, paths.each_ref().map(Option::as_deref), subject.format)?,
+        None => {
+            for (format, folders) in places(subject.format, scopes, views)? {
+                for name in names(format, folders, views)? {
+                    let paths = folders.map(|folder| Some(path::join(folder?, &name)));
+                    add(&mut layers, views, paths.each_ref().map(Option::as_deref), format)?;
+                }
+            }
+        }
+    }
+    if subject.format == Format::PluginManifest {
+        add_included(&mut layers, views, scopes)?;
+    }
+    Ok(layers)
+}
+
+fn add(layers: &mut Layers, views: [View<'_>; 2], paths: [Option<&str>; 2], format: Format) -> Result<()> {
+    let loaded = Document::load(views, paths, format)?;
+    layers.iter_mut().zip(loaded).for_each(|(layers, document)| layers.extend(document));
+    Ok(())
+}
+
+/// Each format of the family, with the folder that it is read from on each side.
+fn places<'a>(family: Format, scopes: Folders<'a>, views: [View<'_>; 2]) -> Result<Vec<(Format, Folders<'a>)>> {
+    let above = scopes.map(|scope| {
+        let folders = scope
+            .filter(|scope| !scope.is_empty())
+            .into_iter()
+            .flat_map(|scope| path::ancestors(scope).skip(1).chain([""]));
+        folders.filter(|folder| Some(*folder) != scope).collect::<Vec<_>>().into_iter().rev().collect::<Vec<_>>()
+    });
+    let outer = (0..above[0].len().max(above[1].len()))
+        .map(|depth| (family, above.each_ref().map(|it| it.get(depth).copied())));
+    Ok(match family {
+        Format::CodexConfig => outer.chain([(family, scopes)]).collect(),
+        Format::OpenCodeConfig => outer.chain([(family, scopes), (Format::OpenCodeAgent, scopes)]).collect(),
+        Format::PluginManifest => {
+            let mut with_manifest = scopes;
+            for (scope, view) in with_manifest.iter_mut().zip(views) {
+                let marker = path::join(view.root, &path::join(scope.unwrap_or_default(), ".claude-plugin"));
+                *scope = view.snapshot.folder(&marker)?.and(*scope);
+            }
+            let anywhere = [Format::PluginHooks, Format::PluginLanguageServers].map(|format| (format, scopes));
+            anywhere
+                .into_iter()
+                .chain([Format::PluginMonitors, Format::PluginSettings, family].map(|it| (it, with_manifest)))
+                .collect()
+        }
+        _ => vec![(family, scopes)],
+    })
+}
+
+/// The paths within the folders at which either side may have a file of this format.
+fn names(format: Format, folders: Folders<'_>, views: [View<'_>; 2]) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for pattern in format.patterns().take(if format == Format::PluginManifest { 1 } else { usize::MAX }) {
+        let mut found = BTreeSet::from_iter((!pattern.contains('*')).then(|| pattern.to_owned()));
+        for (folder, view) in folders.into_iter().zip(views).filter_map(|(folder, view)| Some((folder?, view))) {
+            if pattern.contains('*') {
+                found.extend(
+                    files_at(view, folder, pattern)?
+                        .iter()
+                        .filter_map(|file| path::within(file, folder))
+                        .map(str::to_owned),
+                );
+            }
+        }
+        names.extend(found);
+    }
+    // The copies in `.opencode` win.
+    names.sort_by_key(|name| name.starts_with(".opencode/"));
+    Ok(names)
+}
+
+fn add_included(layers: &mut Layers, views: [View<'_>; 2], scopes: Folders<'_>) -> Result<()> {
+    for (key, format) in INCLUDED {
+        let named = layers.each_ref().map(|side| {
+            let items = Scope::of(side).at(key).items().collect::<Vec<Field<'_>>>();
+            let within = items
+                .iter()
+                .filter_map(|item| normalized("", item.text()?.trim_start_matches("${CLAUDE_PLUGIN_ROOT}")));
+            within.filter(|name| format.patterns().all(|default| default != name)).collect::<BTreeSet<_>>()
+        });
+        for name in named[0].union(&named[1]) {
+            let paths = [0, 1].map(|side| Some(path::join(scopes[side].filter(|_| named[side].contains(name))?, name)));
+            add(layers, views, paths.each_ref().map(Option::as_deref), format)?;
+        }
+    }
+    Ok(())
+}

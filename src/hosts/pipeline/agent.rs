@@ -1,0 +1,153 @@
+//! What the job around an agent gives it: a token, an audience and someone else's code.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::inputs;
+use super::step::{Step, Tool, condition};
+use crate::cause::rule::hosts;
+use crate::cause::{Phrase, Severity};
+use crate::hosts::findings::Findings;
+use crate::hosts::kinds::environment;
+use crate::hosts::scope::{Field, Pair, Scope, Site};
+
+/// These run with secrets, on what a stranger wrote.
+const PRIVILEGED_TRIGGERS: [&str; 2] = ["pull_request_target", "workflow_run"];
+/// Anyone who can comment can cause these.
+const PUBLIC_TRIGGERS: [&str; 6] = [
+    "discussion",
+    "discussion_comment",
+    "issue_comment",
+    "issues",
+    "pull_request_review",
+    "pull_request_review_comment",
+];
+/// What a condition on who caused the run looks at.
+const SIGNS_OF_AN_AUDIENCE: [&str; 7] =
+    ["actor", "author_association", "login", "fork", "head.repo", "label", "permission"];
+const SIGNS_OF_THEIR_CODE: [&str; 5] =
+    ["pull_request.head", "head_ref", "refs/pull/", "workflow_run.head", "pr checkout"];
+const ACCESS: [&str; 3] = ["none", "read", "write"];
+const EVERY_SCOPE: &str = "every scope";
+
+pub fn added(step: &Step<'_>, findings: &mut Findings) {
+    let Tool::Agent(host) = step.tool else { return };
+    let triggers: Vec<&str> = step.triggers().into_keys().collect();
+    let (field, token) = token(step);
+    let writes: Vec<&str> = token.iter().filter(|(_, access)| **access == 2).map(|(scope, _)| *scope).collect();
+    let details = [
+        (!triggers.is_empty()).then(|| Phrase::new("On ").quote_all(&triggers)),
+        field.filter(|_| !writes.is_empty()).map(|_| Phrase::new("Its token writes ").quote_all(&writes)),
+    ];
+    let summary = Phrase::new("The job ").quote(step.job.key).words(format!(" now runs {host}"));
+    let gain = [step.job.key.to_owned(), format!("{triggers:?} {token:?}"), step.field.canonical()];
+    let mut cause = Findings::cause(&hosts::AGENT_STEP_ADDED, step.source.into(), summary, gain);
+    if triggers.iter().any(|trigger| PRIVILEGED_TRIGGERS.contains(trigger)) {
+        cause.severity = Severity::Critical;
+    }
+    findings.causes.push(cause.detailing(details.into_iter().flatten()));
+}
+
+pub fn compare(old: &Step<'_>, new: &Step<'_>, findings: &mut Findings) {
+    let owner = |step: &Step<'_>| step.action().map(|(name, _)| name.split('/').next().unwrap_or_default().to_owned());
+    if owner(old) != owner(new) {
+        return added(new, findings);
+    }
+    let job = || Phrase::new("The agent's job ").quote(new.job.key);
+    let ((old_field, before), (new_field, after)) = (token(old), token(new));
+    let access =
+        |token: &BTreeMap<&str, usize>, scope: &str| token.get(scope).or(token.get(EVERY_SCOPE)).copied().unwrap_or(0);
+    let raised: Vec<_> = after.iter().filter(|(scope, level)| **level > access(&before, scope)).collect();
+    if let Some((scope, _)) = raised.first() {
+        let [old_line, new_line] =
+            [old_field, new_field].map(|field| field.map(|field| field.get(scope).unwrap_or(field)));
+        let was_removed = old.job.get("permissions").is_some() && new.job.get("permissions").is_none();
+        let site = Site::of(
+            old_line.filter(|it| it.key == **scope || was_removed || new_line.is_none()),
+            new_line.filter(|_| !was_removed),
+        );
+        let gained: Vec<String> = raised.iter().map(|(scope, level)| format!("{scope}: {}", ACCESS[**level])).collect();
+        let summary = job().words(" gets a token with ").quote_all(&gained);
+        let at = findings.add(
+            &hosts::SETTING_LOOSENED,
+            site.unwrap_or(new.job.into()),
+            summary,
+            [new.job.key.to_owned()].iter().chain(&gained),
+        );
+        if raised.iter().all(|(_, level)| **level < 2) {
+            findings.causes[at].severity = Severity::Low;
+        }
+    }
+    let known = old.triggers();
+    for (trigger, field) in new.triggers().into_iter().filter(|(trigger, _)| !known.contains_key(trigger)) {
+        let (rule, words) = match trigger {
+            _ if PRIVILEGED_TRIGGERS.contains(&trigger) => {
+                (&hosts::SETTING_LOOSENED, ", with secrets, for anyone's pull request")
+            }
+            _ if PUBLIC_TRIGGERS.contains(&trigger) => (&hosts::NEEDS_REVIEW, ", which anyone can cause"),
+            _ => continue,
+        };
+        findings.add(rule, field.into(), Phrase::new("An agent now runs on ").quote(trigger).words(words), [trigger]);
+    }
+    if let Some(checkout) = their_code(new).filter(|_| their_code(old).is_none()) {
+        let summary = job().words(" checks out the pull request's code while it holds secrets");
+        findings.add(&hosts::SETTING_LOOSENED, checkout.into(), summary, [new.job.key, "checkout"]);
+    }
+    audience(old, new, findings);
+    let [base, head] = [old, new].map(|step| Scope {
+        layers: [step.workflow().get("env")].into_iter().chain(step.on_the_way("env")).flatten().collect(),
+    });
+    environment::compare_known(&Pair { key: "env".to_owned(), base, head }, findings);
+    inputs::compare([old, new], findings);
+}
+
+/// The block that applies, and the access that it gives to each scope. With no block, a repository may give all.
+fn token<'a>(step: &Step<'a>) -> (Option<Field<'a>>, BTreeMap<&'a str, usize>) {
+    let field = step.job.get("permissions").or(step.workflow().get("permissions"));
+    let level = |field: Field<'_>| {
+        ACCESS.iter().position(|name| field.text().is_some_and(|text| text.starts_with(name))).unwrap_or(2)
+    };
+    let scopes = match field {
+        Some(field) if field.is_map() => field.entries().map(|scope| (scope.key, level(scope))).collect(),
+        _ => BTreeMap::from([(EVERY_SCOPE, field.map_or(2, level))]),
+    };
+    (field, scopes)
+}
+
+fn their_code<'a>(step: &Step<'a>) -> Option<Field<'a>> {
+    let has_secrets =
+        step.triggers().keys().any(|trigger| PRIVILEGED_TRIGGERS.contains(trigger) || *trigger == "issue_comment");
+    let sources = |other: Field<'a>| {
+        let checkout =
+            other.get("with").filter(|_| other.text_at("uses").is_some_and(|uses| uses.contains("checkout")));
+        let run = other.get("run").filter(|run| run.text().is_some_and(|text| text.contains("checkout")));
+        checkout.and_then(|with| with.get("ref")).into_iter().chain(run)
+    };
+    let mut sources = step.job.get("steps").filter(|_| has_secrets)?.items().flat_map(sources);
+    sources.find(|field| field.text().is_some_and(|text| SIGNS_OF_THEIR_CODE.iter().any(|sign| text.contains(sign))))
+}
+
+/// A check on who caused the run, or an environment's approval, that is not there any more as it was.
+fn audience(old: &Step<'_>, new: &Step<'_>, findings: &mut Findings) {
+    for key in ["if", "environment"] {
+        let kept: BTreeSet<String> = new.on_the_way(key).into_iter().flatten().map(condition).collect();
+        for (before, after) in old.on_the_way(key).into_iter().zip(new.on_the_way(key)) {
+            let Some((was, site)) = before.map(condition).zip(Site::of(before, after)) else { continue };
+            let only_adds = |now: &String| {
+                *now == was || (now.starts_with(&format!("{was}&&")) && !now[was.len()..].contains("||"))
+            };
+            if (key != "if" || SIGNS_OF_AN_AUDIENCE.iter().any(|sign| was.contains(sign)))
+                && !kept.iter().any(only_adds)
+            {
+                let summary =
+                    Phrase::new("The ").quote(key).words(" that limits who can start the agent in ").quote(new.job.key);
+                let summary = summary.words(if after.is_some() { " changed" } else { " is removed" });
+                findings.add(
+                    &hosts::NEEDS_REVIEW,
+                    site,
+                    summary,
+                    [new.job.key, key].into_iter().chain(kept.iter().map(String::as_str)),
+                );
+            }
+        }
+    }
+}
