@@ -152,7 +152,7 @@ fn median(mut runs: Vec<Run>) -> Run {
     runs.swap_remove(runs.len() / 2)
 }
 
-fn changes(size: usize) -> [Change; 3] {
+fn changes(size: usize) -> [Change; 6] {
     let relaxed = size / 2 + 1;
     let (path, text) = skill(relaxed, true);
     [
@@ -162,6 +162,27 @@ fn changes(size: usize) -> [Change; 3] {
             files: files([(path, text)]),
             exit_code: 1,
             yardstick: &["diff", "--raw", "base", "skill"],
+        },
+        Change {
+            name: "One host rule added",
+            branch: "rule",
+            files: files([settings("", 0..21)]),
+            exit_code: 1,
+            yardstick: &["diff", "--raw", "base", "rule"],
+        },
+        Change {
+            name: "2,000 host rules, 20 replaced",
+            branch: "rules",
+            files: files([settings("app/", 20..2020)]),
+            exit_code: 1,
+            yardstick: &["diff", "--raw", "base", "rules"],
+        },
+        Change {
+            name: "2,000 host rules, all replaced",
+            branch: "all-rules",
+            files: files([settings("app/", 2000..4000)]),
+            exit_code: 1,
+            yardstick: &["diff", "--raw", "base", "all-rules"],
         },
         Change {
             name: "Unrelated file",
@@ -189,7 +210,22 @@ fn repository(size: usize) -> Files {
             (format!("skills/task-{number}/scripts/run.sh"), format!("#!/bin/sh\nset -eu\necho 'task {number}'\n"));
         [skill(number, false), reference, script]
     });
-    files(skills.chain([config(false), ("src/main.c".to_owned(), "int main() { return 0; }\n".to_owned())]))
+    let source = ("src/main.c".to_owned(), "int main() { return 0; }\n".to_owned());
+    files(skills.chain([config(false), settings("", 0..20), settings("app/", 0..2000), source]))
+}
+
+/// Claude Code's settings, with rules of five kinds in all three lists.
+fn settings(folder: &str, numbers: std::ops::Range<usize>) -> (String, String) {
+    let rule = |number: usize| match number % 5 {
+        0 => format!("Bash(make task-{number} *)"),
+        1 => format!("Bash(tool-{number} --check)"),
+        2 => format!("Read(/data/set-{number}/**)"),
+        3 => format!("WebFetch(domain:host-{number}.example.com)"),
+        _ => format!("mcp__server-{number}__search"),
+    };
+    let list = |kinds: &[usize]| Vec::from_iter(numbers.clone().filter(|n| kinds.contains(&(n % 4))).map(rule));
+    let permissions = serde_json::json!({"allow": list(&[0, 1]), "ask": list(&[2]), "deny": list(&[3])});
+    (format!("{folder}.claude/settings.json"), format!("{:#}\n", serde_json::json!({"permissions": permissions})))
 }
 
 fn config(network: bool) -> (String, String) {

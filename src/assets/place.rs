@@ -15,7 +15,7 @@ const SKILL_ROOTS: [&str; 2] = ["skills", ".agents/skills"];
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
     Skill,
-    Settings,
+    Settings(Format),
     Instructions,
 }
 
@@ -88,7 +88,7 @@ impl Place {
         let is_subagent = format.is_some_and(|format| format.is_markdown() && format != Format::Skill);
         let role = match kind {
             Kind::Skill => Some(Role::Skill),
-            _ if format.is_some_and(Format::is_settings) => Some(Role::Settings),
+            _ if let Some(format) = format.filter(|format| format.is_settings()) => Some(Role::Settings(format)),
             Kind::Unknown | Kind::Config if !is_instructions && !is_subagent => None,
             _ => Some(Role::Instructions),
         };

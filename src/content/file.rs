@@ -54,7 +54,7 @@ impl<'a> File<'a> {
             Kind::Agent if language == Language::Other && asset.is_host_file => Reading::Instructions,
             _ if is_prose && is_for_agents => Reading::Instructions,
             _ if is_prose => Reading::Document,
-            _ if is_for_agents && asset.role != Some(Role::Settings) => Reading::Bundled(language),
+            _ if is_for_agents && !matches!(asset.role, Some(Role::Settings(_))) => Reading::Bundled(language),
             _ => Reading::Raw,
         };
         Some(Self { text, frontmatter: asset.frontmatter(), reading })

@@ -33,7 +33,7 @@ pub(super) fn causes(comparison: &Comparison<'_>) -> Vec<Cause> {
         let summary = Phrase::new("A link makes ").quote(&asset.file).words(format!(
             " serve as {} as well as {}",
             noun(role),
-            noun(other)
+            if noun(other) == noun(role) { "another kind of them" } else { noun(other) }
         ));
         let cause = Cause::new(&guard::SECOND_ROLE, [&*asset.file, &asset.path], summary, Location::head(link, 1));
         Some(cause.affecting([head.reference(asset.primary)]))
@@ -53,7 +53,7 @@ fn roles_of_linked_files(catalog: &Catalog) -> FxHashMap<&str, BTreeSet<Role>> {
 fn noun(role: Role) -> &'static str {
     match role {
         Role::Skill => "a Skill",
-        Role::Settings => "host settings",
+        Role::Settings(_) => "host settings",
         Role::Instructions => "an instruction or support file",
     }
 }

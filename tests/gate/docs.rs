@@ -35,9 +35,21 @@ fn rule_page_is_current() {
             );
         }
     }
-    let file = project().join("docs/rules.md");
+    assert_current("docs/rules.md", &page);
+}
+
+#[test]
+fn host_key_page_is_current() {
+    let start = "# Host keys\n\nGenerated from `src/hosts/tables/`. [Agent hosts](hosts.md) explains how they are compared. In a \
+        path, `*` is a\nfile's name and `**` also any folders. In an order, `=` joins two names of one value, and a comma \
+        two values of\nwhich neither includes the other.\n";
+    assert_current("docs/host-keys.md", &(start.to_owned() + &policygate::hosts::key_tables()));
+}
+
+fn assert_current(path: &str, page: &str) {
+    let file = project().join(path);
     if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(&file, &page).unwrap();
+        std::fs::write(&file, page).unwrap();
     }
     assert_eq!(std::fs::read_to_string(file).unwrap(), page);
 }

@@ -31,19 +31,21 @@ impl<'a> Automaton<'a> {
     }
 
     /// The patterns that could share an action with `other`, as far as the bytes before any wildcard tell.
-    pub fn near(&self, other: &Pattern) -> Vec<usize> {
+    ///
+    /// One with several alternatives may come more than once.
+    pub fn near(&self, other: &Pattern) -> impl Iterator<Item = usize> {
         let mut near = Vec::new();
         for start in other.fixed_starts() {
             let mut state = self.root();
             for &byte in start {
-                near.extend(self.patterns(self.narrowed(state, ONE..=MANY)));
+                near.extend(Some(self.narrowed(state, ONE..=MANY)).filter(|open| open.from < open.to));
                 state = self.after_byte(state, byte);
             }
-            near.extend(self.patterns(state));
+            near.push(state);
         }
         near.sort_unstable();
         near.dedup();
-        near
+        near.into_iter().flat_map(|state| self.patterns(state))
     }
 
     pub(super) fn start(&self) -> Vec<State> {

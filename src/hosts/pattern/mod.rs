@@ -16,6 +16,8 @@ pub const TOOL_END: u8 = 1;
 const ONE: u8 = 0xFE;
 const MANY: u8 = 0xFF;
 const WILDCARD_LENGTH: usize = 17;
+/// Most patterns are built by appending, and end up no longer than this.
+const ROOM_TO_GROW: usize = 64;
 const MAX_ALTERNATIVES: usize = 256;
 
 /// A set of ASCII bytes. The last bit stands for all other bytes.
@@ -78,7 +80,9 @@ impl Class {
 
 impl Pattern {
     pub fn text(text: &str) -> Self {
-        Self { alternatives: vec![text.into()], is_opaque: false }
+        let mut sequence = Vec::with_capacity(text.len() + ROOM_TO_GROW);
+        sequence.extend_from_slice(text.as_bytes());
+        Self { alternatives: vec![sequence], is_opaque: false }
     }
 
     pub fn opaque() -> Self {
@@ -155,6 +159,25 @@ impl Pattern {
     /// Whether some wildcard leaves part of the action open.
     pub fn is_open_ended(&self) -> bool {
         self.alternatives.iter().any(|sequence| sequence.contains(&MANY))
+    }
+
+    /// A short action that it matches, in which no word or name is empty.
+    pub fn example(&self) -> Option<Vec<u8>> {
+        let (mut action, mut rest) = (Vec::new(), &self.alternatives.iter().min_by_key(|sequence| sequence.len())?[..]);
+        while let Some(&byte) = rest.first() {
+            let is_needed = byte == ONE || matches!(action.last(), Some(b' ' | b'/'));
+            match byte {
+                ONE | MANY if is_needed => {
+                    action.push(Class::read(rest).members().next().filter(u8::is_ascii_alphanumeric)?)
+                }
+                ONE | MANY => {}
+                _ => action.push(byte),
+            }
+            rest = rest.get(if byte < ONE { 1 } else { WILDCARD_LENGTH }..)?;
+        }
+        let is_whole =
+            action.last().is_some_and(|last| *last != b' ') && !action.windows(2).any(|pair| pair == [TOOL_END, b' ']);
+        (is_whole && action[0] != b' ').then_some(action)
     }
 
     /// For each alternative, the bytes before its first wildcard.

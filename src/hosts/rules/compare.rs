@@ -2,11 +2,17 @@
 //!
 //! Rules that both sides have in the same order cannot do so, so only the others are searched.
 
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::{Outcome, Role, Rule, deciding};
-use crate::cause::Side;
+use crate::cause::{CauseId, Side};
 use crate::hosts::pattern::{Exhausted, Search};
+
+const MAX_RELATED: usize = 64;
 
 pub struct Loosening {
     /// A rule that the base had and the head lacks or has elsewhere, or the other way round.
@@ -15,11 +21,17 @@ pub struct Loosening {
     /// The other side has the same rule at another place in the order.
     pub is_moved: bool,
     /// The head's other edited rules that may bear on what was gained.
-    pub related: Vec<Rule>,
+    pub related: Related,
     /// With none, a pattern was too complex to show that nothing is gained.
     pub proof: Option<Proof>,
     /// The indexes of the probes that it loosens.
     pub probes: Vec<usize>,
+}
+
+pub enum Related {
+    Some(Vec<Rule>),
+    /// There are many, so all edited rules stand in for them, as one digest.
+    All(Rc<str>),
 }
 
 pub struct Proof {
@@ -38,6 +50,7 @@ struct Sides<'a> {
     twins: Vec<Option<usize>>,
     /// The position in the head of the last rule with each outcome, or a stricter one.
     last_as_strict: [usize; 5],
+    exemptions: Vec<usize>,
 }
 
 /// Each side ends in its default. `probes` are tried first, as the actions that a reader knows best.
@@ -46,37 +59,43 @@ pub fn loosenings([mut base, mut head]: [Vec<Rule>; 2], probes: impl FnOnce() ->
     let (twins, moved) = twins(&base, &head);
     let mut last_as_strict = [0; 5];
     head.iter().enumerate().for_each(|(at, rule)| last_as_strict[rule.outcome as usize..].fill(at));
-    let sides = Sides { base: &base, head: &head, twins, last_as_strict };
+    let exemptions =
+        base.iter().chain(&head).enumerate().filter(|(_, rule)| is_exemption(rule)).map(|(at, _)| at).collect();
+    let sides = Sides { base: &base, head: &head, twins, last_as_strict, exemptions };
     let suspects: Vec<usize> = (0..base.len() + head.len()).filter(|&at| sides.could_loosen(at)).collect();
     if suspects.is_empty() {
         return Vec::new();
     }
     let mut search = Search::new(base.iter().chain(&head).map(|rule| &rule.pattern));
     let probes: Vec<_> = probes().into_iter().map(|action| (search.all.matching(&action), action)).collect();
-    let exemptions: Vec<usize> = (0..sides.twins.len()).filter(|&at| is_exemption(sides.rule(at))).collect();
+    let all_edited = OnceCell::new();
     let loosening = |suspect: usize| {
         let rule = sides.rule(suspect);
         let gained = |(_, (matching, _)): &(usize, &(Vec<usize>, _))| sides.is_loosened_by(suspect, matching);
         let gained: Vec<usize> = probes.iter().enumerate().filter(gained).map(|(at, _)| at).collect();
-        let near = search.all.near(&rule.pattern);
-        let action = match gained.first() {
-            Some(&probe) => Some(probes[probe].1.clone()),
-            None if rule.pattern.is_opaque() => None,
-            None => match sides.find(&mut search, suspect, near.iter().chain(&exemptions).copied()) {
+        let example =
+            || rule.pattern.example().filter(|action| sides.is_loosened_by(suspect, &search.all.matching(action)));
+        let action = match gained.first().map(|&probe| probes[probe].1.clone()).or_else(example) {
+            None if !rule.pattern.is_opaque() => match sides.find(&mut search, suspect) {
                 Ok(found) => Some(found?),
                 Err(Exhausted) => None,
             },
+            known => known,
         };
         let is_related = |&at: &usize| {
             at != suspect
                 && sides.is_edited_in_head(at)
                 && (suspect < base.len() || sides.rule(at).outcome < rule.outcome)
         };
+        let related: Vec<usize> = search.all.near(&rule.pattern).filter(is_related).take(MAX_RELATED).collect();
         Some(Loosening {
             rule: rule.clone(),
             side: if suspect < base.len() { Side::Base } else { Side::Head },
             is_moved: moved[suspect],
-            related: near.into_iter().filter(is_related).map(|at| sides.rule(at).clone()).collect(),
+            related: match related.len() {
+                MAX_RELATED => Related::All(Rc::clone(all_edited.get_or_init(|| sides.edited_in_head()))),
+                _ => Related::Some(BTreeSet::from_iter(related).into_iter().map(|at| sides.rule(at).clone()).collect()),
+            },
             proof: action.map(|action| sides.proof(&search.all.matching(&action), action)),
             probes: gained,
         })
@@ -91,6 +110,11 @@ impl Sides<'_> {
 
     fn is_edited_in_head(&self, at: usize) -> bool {
         at >= self.base.len() && self.twins[at].is_none()
+    }
+
+    fn edited_in_head(&self) -> Rc<str> {
+        let edited = (0..self.twins.len()).filter(|&at| self.is_edited_in_head(at)).map(|at| self.rule(at).name());
+        CauseId::digest_content(Vec::from_iter(edited.collect::<BTreeSet<_>>()).join("\n").as_bytes()).into()
     }
 
     fn could_loosen(&self, at: usize) -> bool {
@@ -119,13 +143,10 @@ impl Sides<'_> {
         }
     }
 
-    fn find(
-        &self,
-        search: &mut Search<'_>,
-        suspect: usize,
-        others: impl Iterator<Item = usize>,
-    ) -> Result<Option<Vec<u8>>, Exhausted> {
-        for partner in [suspect].into_iter().chain(others.filter(|&other| self.may_be_needed(suspect, other))) {
+    fn find(&self, search: &mut Search<'_>, suspect: usize) -> Result<Option<Vec<u8>>, Exhausted> {
+        let others = search.all.near(&self.rule(suspect).pattern).chain(self.exemptions.iter().copied());
+        let partners: BTreeSet<usize> = others.filter(|&other| self.may_be_needed(suspect, other)).collect();
+        for partner in [suspect].into_iter().chain(partners) {
             let within = [suspect, partner].map(|at| &self.rule(at).pattern);
             if let Some(action) = search.find(within, |matching| self.is_loosened_by(suspect, matching))? {
                 return Ok(Some(action));
@@ -144,7 +165,8 @@ impl Sides<'_> {
                 partner.outcome > rule.outcome && other - split < self.last_as_strict[rule.outcome as usize]
             }
             (false, true) => {
-                let is_in_the_way = |twin: usize| twin < suspect && partner.role == Role::Plain;
+                let is_in_the_way =
+                    |twin: usize| twin < suspect && (partner.role == Role::Plain || self.exemptions.is_empty());
                 self.twins[other].map_or(partner.is_built_in(), |twin| !is_in_the_way(twin))
                     && (partner.outcome < rule.outcome || is_exemption(rule))
             }

@@ -8,7 +8,7 @@ mod tests;
 
 use std::rc::Rc;
 
-pub use compare::{Loosening, Proof, loosenings};
+pub use compare::{Loosening, Proof, Related, loosenings};
 pub use grade::{Input, Tools};
 pub use report::{report, shown};
 
@@ -72,6 +72,11 @@ impl Rule {
 
     pub fn built_in(outcome: Outcome, pattern: Pattern) -> Self {
         Self { list: "".into(), text: String::new(), outcome, pattern, role: Role::Plain, location: None }
+    }
+
+    /// For an id.
+    fn name(&self) -> String {
+        format!("{} {}", self.outcome.as_str(), self.text)
     }
 
     fn is_built_in(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::grade::{self, Input, Tools};
-use super::{Loosening, Outcome, Proof, Role, Rule, loosenings};
+use super::{Loosening, Outcome, Proof, Related, Role, Rule, loosenings};
 use crate::cause::rule::hosts;
 use crate::cause::{Cause, Phrase, Severity, Side, Witness};
 use crate::hosts::findings::Findings;
@@ -64,9 +64,12 @@ fn cause(group: &[(Severity, Loosening)], tools: Tools, pair: &Pair<'_>, is_new:
         }
         verb => Phrase::default().quote(list).words(verb),
     };
-    let named = |rule: &Rule| format!("{} {}", rule.outcome.as_str(), rule.text);
-    let related: BTreeSet<String> = all().flat_map(|loosening| &loosening.related).map(named).collect();
-    let own: BTreeSet<String> = all().map(|loosening| named(&loosening.rule)).collect();
+    let names = |loosening: &Loosening| match &loosening.related {
+        Related::Some(rules) => rules.iter().map(Rule::name).collect(),
+        Related::All(digest) => vec![digest.to_string()],
+    };
+    let related: BTreeSet<String> = all().flat_map(names).collect();
+    let own: BTreeSet<String> = all().map(|loosening| loosening.rule.name()).collect();
     let only_reads =
         is_new && all().all(|loosening| loosening.rule.outcome == Outcome::Allowed && grade::only_reads(loosening));
     let rule = if only_reads { &hosts::READING_TOOLS_GRANTED } else { &hosts::PERMISSION_WIDENED };
@@ -86,6 +89,7 @@ fn cause(group: &[(Severity, Loosening)], tools: Tools, pair: &Pair<'_>, is_new:
 /// A rule that was rewritten or moved to another list shows at its new line.
 fn site(loosening: &Loosening) -> Option<Site> {
     let Loosening { rule, related, proof, .. } = loosening;
+    let related = if let Related::Some(rules) = related { &rules[..] } else { &[] };
     let decider = proof.as_ref().and_then(|proof| proof.decider.as_ref());
     let is_rewrite = |other: &&Rule| {
         let is_narrower = other.outcome == rule.outcome && matches!(other.role, Role::Plain | Role::Exemptible(_));
