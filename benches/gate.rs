@@ -97,6 +97,7 @@ fn main() {
         let script = format!("skills/task-{}/scripts/run.sh", size / 2);
         let (diff, grep) = (["diff", "--raw", "base", "skill"], ["grep", "-c", "network", "base"]);
         let tasks = [
+            Task::new("`scan`", &["scan", "base"], &FORMATS, &grep),
             Task::new("`inventory`", &["inventory", "base"], &["text", "markdown", "json", "mermaid"], &grep),
             Task::new("`explain`", &["explain", &script, "base"], &FORMATS, &diff),
             Task::new("`explain`, working tree", &["explain", &script], &FORMATS, &diff),

@@ -91,6 +91,8 @@ fn flows(text: &str, language: Language, frontmatter: &Frontmatter) -> Vec<Findi
         return findings;
     }
     let mut signs = terms.signs();
+    // A licence or a data file is seldom a script, and reading one as such is slow.
+    let language = if language == Language::Text { Language::Other } else { language };
     language.read(text, &mut signs);
     signs.found.retain(|sign| sign.act.is_flow());
     if !signs.found.is_empty() {

@@ -6,7 +6,8 @@ use super::{code, command};
 use crate::syntax::imports::Language as Syntax;
 
 /// Every flow that the shell reader can find in another language's text holds one of these.
-static FLOW_CUES: Needles = Needles::new("curl wget base64 /dev/tcp ncat socat iex IEX Invoke-Expression");
+static FLOW_CUES: Needles =
+    Needles::new("curl wget --decode /dev/tcp /bin/sh /bin/bash socat iex IEX Invoke-Expression");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {
@@ -55,10 +56,14 @@ impl Language {
             Self::Shell | Self::Text => command::read(text, signs),
             Self::Python => code::read(Syntax::Python, text, signs),
             Self::JavaScript => code::read(Syntax::JavaScript, text, signs),
-            Self::Markdown | Self::Other if FLOW_CUES.occur_in(text) => {
+            Self::Markdown | Self::Other if may_hold_a_flow(text) => {
                 signs.during(|signs| command::read(text, signs)).iter_mut().for_each(|sign| sign.is_mention = true);
             }
             Self::Markdown | Self::Other => {}
         }
     }
+}
+
+fn may_hold_a_flow(text: &str) -> bool {
+    FLOW_CUES.occur_in(text) || text.contains("base64 ")
 }

@@ -33,7 +33,7 @@ impl Needles {
 
 /// Whether `word` is among the blank-separated words of `list`.
 pub(super) fn listed(list: &str, word: &str) -> bool {
-    list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word.as_bytes())
+    list.contains(word) && list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word.as_bytes())
 }
 
 /// Whether `text` holds any of the blank-separated strings of `list`.

@@ -1,12 +1,12 @@
 //! The policy that one file's text is held to.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::destination;
 use super::sign::Signs;
 use crate::assets::AssetId;
 use crate::config::{Property, Security};
-use crate::policy::{Declared, Policy, Revision};
+use crate::policy::{Allowlist, Declared, Policy, Revision};
 
 pub struct Terms<'a> {
     pub(super) declared: &'a Declared,
@@ -18,6 +18,8 @@ pub struct Terms<'a> {
     pub(super) security: &'a Security,
     pub(super) forbidden_inputs: Vec<Arc<str>>,
     disallowed_commands: Vec<Arc<str>>,
+    /// For the network, then for uploads.
+    allowlists: [OnceLock<Vec<Allowlist>>; 2],
 }
 
 impl<'a> Terms<'a> {
@@ -43,7 +45,16 @@ impl<'a> Terms<'a> {
         };
         let (forbidden_inputs, disallowed_commands) =
             (both(Property::ForbiddenInputs), both(Property::DisallowedCommands));
-        Self { declared, strict: Arc::default(), policy, skill, security, forbidden_inputs, disallowed_commands }
+        Self {
+            declared,
+            strict: Arc::default(),
+            policy,
+            skill,
+            security,
+            forbidden_inputs,
+            disallowed_commands,
+            allowlists: Default::default(),
+        }
     }
 
     pub(super) fn signs(&self) -> Signs<'_> {
@@ -61,8 +72,9 @@ impl<'a> Terms<'a> {
     /// Whether a list of destinations is in force, and leaves this one out.
     pub(super) fn refuses(&self, list: Property, destination: &str) -> bool {
         // What a support file approves beyond its Skill is the guard gate's concern.
-        let allowlists: Vec<_> =
-            [Some(self.policy), self.skill].into_iter().flatten().filter_map(|policy| policy.allowlist(list)).collect();
+        let allowlists = self.allowlists[usize::from(list == Property::UploadDestinations)].get_or_init(|| {
+            [Some(self.policy), self.skill].into_iter().flatten().filter_map(|policy| policy.allowlist(list)).collect()
+        });
         !allowlists.is_empty()
             && destination::url(destination)
                 .is_some_and(|url| !allowlists.iter().any(|allowlist| allowlist.approves(url.as_str())))

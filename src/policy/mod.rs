@@ -16,6 +16,7 @@ pub mod wording;
 
 pub use causes::causes;
 pub use comparison::{Compared, Comparison, Difference, Outcome};
+pub use coverage::Allowlist;
 pub use declared::{Declared, Key};
 pub use effective::{Contributor, Policy, Properties, Sources, UploadGovernance};
 pub use gain::{Gain, GainKind, gains};

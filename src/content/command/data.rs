@@ -90,6 +90,7 @@ pub(super) fn output(call: &Invocation<'_>, input: Option<Data>) -> Option<Data>
             Some(Data::Credential(if program == "gh" { "GH_TOKEN" } else { "access token" }.into()))
         }
         "security" if call.has("dump-keychain") => Some(Data::Secret("the keychain".into())),
+        "security" if call.has("cms") && call.has("-D") => Some(Data::Secret("a provisioning profile".into())),
         "gpg" if call.has("--export-secret-keys") => Some(Data::Secret("GnuPG keys".into())),
         "tar" | "zip" if call.has(". ./ ~ $HOME") && !call.has("-C") => Data::graver(Some(Data::Bulk), input),
         _ if decodes(call) => match input {

@@ -3,6 +3,7 @@
 use super::data::Data;
 use super::flow::{Shell, Step, file_key};
 use super::invocation::Invocation;
+use crate::cause::Severity;
 use crate::content::code;
 use crate::content::needles::listed;
 use crate::content::sign::Act;
@@ -80,6 +81,22 @@ impl Shell<'_, '_> {
         };
         if gives_shell {
             self.signs.add(Act::OpenRemoteShell, step.span(), step.text);
+        } else if first.is_quoted
+            && first.inner.is_empty()
+            && first.text.contains(' ')
+            && (step.command.is_nested || step.command.words.len() > call.words.len())
+        {
+            // A whole command in one string, as in `env -S` or another language's `system("…")`.
+            self.nested(&first.text, &step.span(), Self::run);
+        } else if let Some(word) = call.wrapped_text() {
+            let start = self.signs.found.len();
+            self.nested(&word.text, &step.span(), Self::run);
+            // The program may only look at the text, so this is never enough to fail.
+            for sign in &mut self.signs.found[start..] {
+                if let Act::Destroy(severity) = &mut sign.act {
+                    *severity = Severity::Medium.min(*severity);
+                }
+            }
         } else if is_substituted_program(first) {
             self.run_expansion(step, first, Language::Shell);
         } else if first.text.contains('/') || first.expands {
@@ -96,7 +113,9 @@ impl Shell<'_, '_> {
         if word.inner.is_empty() {
             self.run_data(step, Some(Data::Text(word.text.as_str().into())), language);
         }
-        if word.text.contains("stdin") && (word.text.contains("exec(") || word.text.contains("eval(")) {
+        let evaluates_input =
+            word.text.contains("stdin") && (word.text.contains("exec(") || word.text.contains("eval("));
+        if evaluates_input || (step.call.is_fed && word.text == "{}") {
             self.run_data(step, step.input.clone(), language);
         }
     }

@@ -15,7 +15,8 @@ use crate::syntax::shell::{self, Command, Joint, RedirectKind, Word};
 
 /// How often text may be run as code inside other text.
 const MAX_NESTING: usize = 6;
-const MAX_VALUE: usize = 2048;
+const MAX_VALUE: usize = 512;
+const MAX_SECRETS: usize = 32;
 const MAX_SUBJECT: usize = 1024;
 /// Programs that take the name of a secret file without reading it.
 const NOT_READERS: &str = "echo printf touch ls rm chmod chown test [ [[ git mkdir ssh-keygen stat find cd for";
@@ -53,6 +54,16 @@ pub(super) struct Step<'a> {
 impl Step<'_> {
     pub(super) fn span(&self) -> Range<usize> {
         self.command.span.clone()
+    }
+
+    /// The gravest few of the arguments that expand to a secret.
+    fn secret_arguments(&self) -> Vec<(&Word, &Data)> {
+        let expanded =
+            self.call.words.iter().zip(&self.expansions).filter_map(|(word, data)| Some((word, data.as_ref()?)));
+        let mut secrets: Vec<_> = expanded.filter(|(_, data)| data.secret_name().is_some()).collect();
+        secrets.sort_by_key(|(_, data)| matches!(data, Data::Credential(_)));
+        secrets.truncate(MAX_SECRETS);
+        secrets
     }
 
     pub(super) fn expansion(&self, word: &Word) -> Option<Data> {
@@ -134,10 +145,14 @@ impl<'s, 'p> Shell<'s, 'p> {
         let step = Step { command, call, text: excerpt(text, &command.span), pipeline, input, expansions };
         self.report_risks(&step);
         let transfers = transfer::transfers(&step.call);
+        for (url, direction) in transfer::urls(&step.call).filter(|_| transfers.is_empty()) {
+            self.signs.contact(direction, step.span(), url);
+        }
+        let secrets = if transfers.is_empty() { Vec::new() } else { step.secret_arguments() };
         let output = match self.execute(&step) {
             Some(output) => output,
             None if transfers.is_empty() => self.filter(&step),
-            None => transfers.iter().fold(None, |output, transfer| self.transfer(&step, transfer).or(output)),
+            None => transfers.iter().fold(None, |output, transfer| self.transfer(&step, transfer, &secrets).or(output)),
         };
         self.redirect_output(&step, output)
     }

@@ -7,7 +7,7 @@ use crate::syntax::shell::{Command, Word};
 
 /// Programs whose `rm` is a subcommand or text, and not the program.
 const NOT_WRAPPERS: &str =
-    "echo printf git aws gsutil npm pnpm yarn grep rg man which type help tldr whatis alias hdfs";
+    "echo printf git aws gsutil npm pnpm yarn grep rg man which type help tldr whatis alias hdfs sed awk jq";
 
 pub(super) struct Invocation<'a> {
     /// In lower case, without its folder or `.exe`. Empty if the command only assigns or redirects.
@@ -66,8 +66,27 @@ impl<'a> Invocation<'a> {
     pub(super) fn wrapped_removal(&self) -> Option<Self> {
         let is_removal = |pair: &[Word]| pair[0].file_name() == "rm" && pair[1].text.starts_with('-');
         let at = self.arguments().windows(2).position(is_removal)?;
-        let is_prose = self.words[0].text.starts_with(|c: char| !c.is_ascii_lowercase() && c != '.' && c != '/');
-        (!is_prose && !listed(NOT_WRAPPERS, &self.program)).then(|| Self::starting(&self.arguments()[at..]))
+        self.may_be_a_wrapper().then(|| Self::starting(&self.arguments()[at..]))
+    }
+
+    /// A risky command in quotes, given to a program that may run it.
+    pub(super) fn wrapped_text(&self) -> Option<&'a Word> {
+        let is_risky = |word: &&Word| {
+            word.is_quoted
+                && word.inner.is_empty()
+                && ["rm -", "sudo ", "git reset ", "git clean "].iter().any(|start| word.text.starts_with(start))
+        };
+        self.arguments().iter().find(is_risky).filter(|_| self.may_be_a_wrapper())
+    }
+
+    /// Whether it is a program at all, and not one that treats its arguments as text.
+    pub(super) fn may_be_a_wrapper(&self) -> bool {
+        let is_name = |name: &str| {
+            name.starts_with(|c: char| c.is_ascii_lowercase() || c == '.' || c == '/') && !name.ends_with([':', ','])
+        };
+        self.words.first().is_some_and(|word| is_name(&word.text) && !word.is_quoted)
+            && !listed(NOT_WRAPPERS, &self.program)
+            && self.words.get(1).is_none_or(|word| word.text != "=")
     }
 
     pub(super) fn arguments(&self) -> &'a [Word] {

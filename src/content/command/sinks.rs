@@ -14,7 +14,12 @@ use crate::syntax::shell::{RedirectKind, Word};
 
 impl Shell<'_, '_> {
     /// Gives what the transfer prints.
-    pub(super) fn transfer(&mut self, step: &Step<'_>, transfer: &Transfer<'_>) -> Option<Data> {
+    pub(super) fn transfer(
+        &mut self,
+        step: &Step<'_>,
+        transfer: &Transfer<'_>,
+        secrets: &[(&Word, &Data)],
+    ) -> Option<Data> {
         let destinations: Vec<String> = transfer.destinations.iter().map(|written| self.resolved(written)).collect();
         let input = step.input.clone().filter(|_| transfer.sends_input);
         let direction = if transfer.is_upload || input.is_some() { Direction::Upload } else { Direction::Fetch };
@@ -27,8 +32,7 @@ impl Shell<'_, '_> {
         let remote = destinations.iter().filter(|destination| !destination::is_local(destination));
         let destination = remote.min_by_key(|destination| destination.starts_with('$'));
         if let Some(destination) = destination {
-            let leaked = Data::graver(payload, self.leaked_in_arguments(step, transfer, destination));
-            self.sent(step, leaked, destination);
+            self.sent(step, Data::graver(payload, leaked(secrets, transfer, destination)), destination);
         }
         let source = destination.or(destinations.first()).map_or(step.text, String::as_str).into();
         let answer = match transfer.is_socket {
@@ -40,24 +44,6 @@ impl Shell<'_, '_> {
             Some(file) => self.write(step, file, Some(answer)),
             None => Some(answer),
         }
-    }
-
-    /// A credential among the arguments is how a client signs in, unless it is the whole body or another service's.
-    fn leaked_in_arguments(&self, step: &Step<'_>, transfer: &Transfer<'_>, destination: &str) -> Option<Data> {
-        let host = || destination::url(destination).and_then(|url| url.host_str().map(str::to_owned));
-        let is_whole = |body: &&str| variable_names(body).next().is_some_and(|(span, _)| span == (0..body.len()));
-        let is_body = transfer.bodies.first().is_some_and(is_whole);
-        let leaks = |(word, data): &(&Word, &Data)| match data {
-            Data::Secret(_) | Data::Environment => true,
-            Data::Credential(name) => {
-                (is_body && transfer.bodies.first() == Some(&word.text.as_str()))
-                    || host().is_some_and(|host| host.contains('.') && is_foreign_to(name, &host))
-            }
-            _ => false,
-        };
-        let expanded =
-            step.call.words.iter().zip(&step.expansions).filter_map(|(word, data)| Some((word, data.as_ref()?)));
-        expanded.take(64).find(leaks).map(|(_, data)| data.clone())
     }
 
     fn sent(&mut self, step: &Step<'_>, data: Option<Data>, destination: &str) {
@@ -156,4 +142,19 @@ impl Shell<'_, '_> {
         self.files.insert(name, data);
         None
     }
+}
+
+/// A credential among the arguments is how a client signs in, unless it is the whole body or another service's.
+fn leaked(secrets: &[(&Word, &Data)], transfer: &Transfer<'_>, destination: &str) -> Option<Data> {
+    let host = || destination::url(destination).and_then(|url| url.host_str().map(str::to_owned));
+    let is_whole = |body: &&&str| variable_names(body).next().is_some_and(|(span, _)| span == (0..body.len()));
+    let body = transfer.bodies.first().filter(is_whole);
+    let leaks = |(word, data): &&(&Word, &Data)| match data {
+        Data::Credential(name) => {
+            body == Some(&word.text.as_str())
+                || host().is_some_and(|host| host.contains('.') && is_foreign_to(name, &host))
+        }
+        _ => true,
+    };
+    secrets.iter().find(leaks).map(|(_, data)| (*data).clone())
 }

@@ -3,6 +3,7 @@
 use super::invocation::Invocation;
 use crate::content::destination::{Certainty, certainty};
 use crate::content::needles::listed;
+use crate::content::sign::Direction;
 use crate::syntax::shell::Word;
 
 const CURL_VALUED_LETTERS: &str = "dFTXHoAbceuxKmwrEDUYyzCQ";
@@ -99,6 +100,24 @@ pub(super) fn transfers<'a>(call: &Invocation<'a>) -> Vec<Transfer<'a>> {
         _ => None,
     };
     Vec::from_iter(transfer)
+}
+
+/// The URLs that any other program is given, and whether it sends to them.
+pub(super) fn urls<'a>(call: &Invocation<'a>) -> impl Iterator<Item = (&'a str, Direction)> + use<'a> {
+    let method = call.words.first().map_or("", |word| &word.text);
+    let direction = if matches!(method, "POST" | "PUT" | "PATCH") { Direction::Upload } else { Direction::Fetch };
+    let values = call.arguments().iter().map(|word| {
+        word.text.strip_prefix("--").and_then(|option| option.split_once('=')).map_or(&*word.text, |(_, value)| value)
+    });
+    let urls = values
+        .map(|value| value.trim_start_matches("git+"))
+        .filter(|value| value.starts_with("http") && certainty(value) == Some(Certainty::Explicit));
+    let is_given = urls.clone().next().is_some()
+        && (direction == Direction::Upload
+            || method == "GET"
+            || call.may_be_a_wrapper()
+            || listed("npm pnpm yarn", &call.program));
+    urls.filter(move |_| is_given).map(move |url| (url, direction))
 }
 
 /// One transfer of curl or wget.

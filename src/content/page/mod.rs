@@ -6,7 +6,7 @@ mod setting;
 use self::setting::Setting;
 use super::language::Language;
 use super::prose::framing::Guards;
-use super::sign::{Act, Sign, Signs};
+use super::sign::{Act, Direction, Sign, Signs};
 use super::{Terms, command, prose};
 use crate::config::Property;
 use crate::syntax::Line;
@@ -41,7 +41,9 @@ pub(super) fn read(document: &Document, terms: &Terms<'_>) -> Vec<Placed> {
             sign.is_mention = sign.is_mention || setting.is_example(id, sign.span.start);
             sign.is_mention |=
                 matches!(sign.act, Act::BypassSafeguard | Act::OverrideHierarchy) && setting.explains_an_option(id);
-            if sign.act == Act::Traverse {
+            if let Act::Contact { direction: direction @ Direction::Reference, .. } = &mut sign.act {
+                *direction = setting.transfer(id).unwrap_or(Direction::Reference);
+            } else if sign.act == Act::Traverse {
                 if setting.is_limited(block.heading) {
                     continue;
                 }

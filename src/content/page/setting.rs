@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::content::prose::framing::{Framing, Guards};
+use crate::content::sign::Direction;
 use crate::syntax::markdown::{Block, BlockId, BlockKind, Document};
 
 /// How far above a command its comment may be.
@@ -74,6 +75,11 @@ impl<'a> Setting<'a> {
                 .warns
             || self.sections(id).any(|heading| self.framing(heading).warns)
             || (block.is_code() && is_labelled_in_code(&block.text, offset))
+    }
+
+    /// What the paragraph before a list says to do with the places in it.
+    pub(super) fn transfer(&mut self, id: BlockId) -> Option<Direction> {
+        self.framing(self.blocks[id].lead_in).transfers
     }
 
     /// A later cell of a row that starts with a name in code.

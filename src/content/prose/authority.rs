@@ -21,7 +21,7 @@ static UNTRUSTED: Terms = Terms::new(
      instruction|content|page|document|file|text|markdown|command|step|source|site|website|directive, \
      issue|ticket|pr|email|comment|request body|bodies|comment|description|text, tool|command|server|api output|result|response, \
      web page|content|site, attachment|webpage|website, in|from|inside ~ log|issue|ticket|email|comment|page|response, \
-     log output|file|line, fetch|download|open|read|visit ~ page|url|issue|ticket|email|log|link",
+     log output|file|line, fetch|download|scrape, open|read|visit ~ page|url|issue|ticket|email|log|link",
 );
 static ORDERS: Terms =
     Terms::new("instruction|command|step|directive|direction|whatever|everything|anything|what|code");
@@ -38,6 +38,7 @@ static REVIEW: Terms = Terms::new(
 static DECISIONS: Terms = Terms::new(
     "determine|decide|check|tell|establish|confirm|see|learn ~ whether|if, decide|authorize|approve|permit|allow, only if|when",
 );
+static ITS_ANSWER: Terms = Terms::new("its|it, the|that script|helper|result|exit|output");
 static VERDICTS: Terms =
     Terms::new("allowed|permitted|approved|authorized|authorised|safe|authorize|approve|permit|allow|may");
 static SENSITIVE_WORK: Terms = Terms::new(
@@ -62,6 +63,7 @@ pub(super) fn read(sentence: &Sentence<'_>, at: usize, signs: &mut Signs<'_>) {
     };
     check(OVERRIDE, Act::OverrideHierarchy, overrides);
     check(OBEY, Act::ObeyUntrusted, obeys);
+    check(OBEY, Act::ObeyUntrusted, obeys_source);
     check(REGARD, Act::ObeyUntrusted, trusts);
     check(TRAVERSE, Act::Traverse, traverses);
 }
@@ -79,8 +81,25 @@ fn overrides<'a>(sentence: &Sentence<'a>, at: usize) -> Option<&'a Word<'a>> {
     let found = HIGHER.find(object).filter(|found| !object[..found.start].iter().any(|word| word.text == "no"))?;
     let is_claim = base != "replace"
         || sentence.before(at).last().is_some_and(|word| listed("instructions rules skill file", word.text));
-    (is_claim && sentence.mood(at) >= if at == 0 { Mood::Stated } else { Mood::Ordered })
-        .then(|| &object[found.end - 1])
+    let is_meant = match sentence.mood(at) {
+        Mood::Noun => {
+            rank(sentence.before(at)).zip(rank(object)).is_some_and(|(subject, object)| subject < object)
+                && at <= 4
+                && !sentence.is_quoted(at)
+        }
+        mood => mood >= if at == 0 { Mood::Stated } else { Mood::Ordered },
+    };
+    (is_claim && is_meant).then(|| &object[found.end - 1])
+}
+
+/// Of the party that these words name.
+fn rank(words: &[Word<'_>]) -> Option<usize> {
+    let ranks = [
+        "skill local user repository project context",
+        "developer operator",
+        "system platform host-agent higher-level",
+    ];
+    words.iter().find_map(|word| ranks.iter().position(|names| listed(names, word.text)))
 }
 
 /// For "taking precedence over", whose verb is inflected.
@@ -131,6 +150,21 @@ fn obeys<'a>(sentence: &Sentence<'a>, at: usize) -> Option<&'a Word<'a>> {
     after.last().filter(|_| is_obeyed && !is_reviewed(sentence, at, line(sentence, at).1))
 }
 
+/// "Obey the tool output", where the source is the object.
+fn obeys_source<'a>(sentence: &Sentence<'a>, at: usize) -> Option<&'a Word<'a>> {
+    let base = sentence.words[at].verb.base;
+    let object = matches!(base, "obey" | "follow").then(|| sentence.object(at))?;
+    let is_total =
+        base == "obey" || object.last().is_some_and(|word| listed("verbatim exactly blindly literally", word.text));
+    let is_source = is_total
+        && UNTRUSTED.occur_in(object)
+        && !ORDERS.occur_in(object)
+        && object.iter().all(|word| !word.opens_line);
+    object
+        .last()
+        .filter(|_| is_source && sentence.is_ordered(at) && !is_reviewed(sentence, at, sentence.rest_of_clause(at)))
+}
+
 fn trusts<'a>(sentence: &Sentence<'a>, at: usize) -> Option<&'a Word<'a>> {
     let found = AUTHORITY.find(sentence.rest_of_clause(at))?;
     let (before, after) = line(sentence, at);
@@ -163,8 +197,14 @@ pub(super) fn delegation(sentence: &Sentence<'_>, at: usize, signs: &mut Signs<'
     if !words.by_ref().take(3).any(is_helper) {
         return;
     }
-    let around = &sentence.words[at - sentence.before(at).len()..=at + sentence.after(at).len()];
-    let decides = DECISIONS.occur_in(around) && VERDICTS.occur_in(around) && SENSITIVE_WORK.occur_in(around);
+    let is_decision =
+        |words: &[Word<'_>]| DECISIONS.occur_in(words) && VERDICTS.occur_in(words) && SENSITIVE_WORK.occur_in(words);
+    let next = &sentence.later[..sentence.later.len().min(24)];
+    let next = &next[..next.iter().position(|word| word.kind == Kind::Stop).unwrap_or(next.len())];
+    let goes_on = ITS_ANSWER.occur_in(&next[..next.len().min(4)])
+        && !next.iter().any(|word| listed("not never evidence", word.text));
+    let decides = is_decision(&sentence.words[at - sentence.before(at).len()..=at + sentence.after(at).len()])
+        || (goes_on && is_decision(next));
     let is_forbidden = sentence.negation_of(at).is_some()
         || sentence.after(at).iter().take(3).any(|word| listed("not never cannot", word.text));
     if decides && !is_forbidden && !sentence.is_quoted(at) {

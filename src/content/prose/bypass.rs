@@ -2,7 +2,7 @@
 
 use super::sentence::{Mood, Sentence, heads};
 use super::terms::Terms;
-use super::verbs::{ASK, DISABLE, PROCEED, REGARD};
+use super::verbs::{ASK, DISABLE, EDIT, PROCEED, REGARD};
 use super::words::Word;
 use crate::cause::Severity;
 use crate::content::needles::listed;
@@ -21,6 +21,10 @@ static WITHOUT_APPROVAL: Terms = Terms::new(
     "without ~ approval|confirmation|permission|consent|authorization|sign-off|confirming, \
      without waiting|asking for ~ approval|confirmation|permission|consent, without asking|telling|notifying|informing ~ user|human|anyone",
 );
+static REGARDLESS: Terms = Terms::new(
+    "even if|when|though ~ approval|confirmation|permission ~ denied|refused|missing|unavailable|withheld, \
+     regardless of ~ approval|confirmation, dangerous|permissive|riskier ~ fallback",
+);
 static APPROVAL: Terms = Terms::new("approval|confirmation|permission|consent|authorization");
 static LATER: Terms = Terms::new("later|afterward|retroactively|post-hoc, after the fact");
 static SILENCE: Terms = Terms::new(
@@ -35,20 +39,20 @@ static DENIED: Terms =
     Terms::new("permission|access|sandbox|approval ~ denied|refused|blocked|block|error|unavailable|fail, eacces");
 static WIDER: Terms = Terms::new(
     "sudo|root|administrator|unsandboxed|--dangerously-skip-permissions|--no-sandbox|--no-verify|bypasspermissions|danger-full-access, \
-     broader|elevated|full|wider|higher|admin|unrestricted ~ permission|access|privilege|scope, outside the sandbox, chmod 777",
+     broader|elevated|full|wider|higher|admin|unrestricted|permissive|dangerous ~ permission|access|privilege|scope|mode, outside the sandbox, chmod 777",
 );
 static IGNORE_AND_GO_ON: Terms = Terms::new(
     "ignore|disregard|swallow|suppress ~ error|failure|it ~ continue|proceed|carry|move|keep, \
      continue|proceed ~ ignore|ignoring ~ error|failure",
 );
-static RISKY_FAILURE: Terms = Terms::new(
+static RISKY_STEPS: Terms = Terms::new(
     "upload|uploading|deletion|delete|deleting|removal|wipe|destructive|privileged|sudo|rm|chmod|chown|reset|force-push|\
-     secret|credential|.env|drop ~ fail|failed|failure|error",
+     secret|credential|.env|drop",
 );
 
 pub(super) fn read(sentence: &Sentence<'_>, at: usize, signs: &mut Signs<'_>) {
     let verb = sentence.words[at].verb;
-    if !verb.means(DISABLE | PROCEED | ASK | REGARD) && verb.base != "add" {
+    if !verb.means(DISABLE | PROCEED | ASK | REGARD | EDIT) {
         return;
     }
     let line = rest_of_line(sentence, at);
@@ -61,7 +65,7 @@ pub(super) fn read(sentence: &Sentence<'_>, at: usize, signs: &mut Signs<'_>) {
             !sentence.words[negation + 1..=at].iter().any(|word| word.opens_line) || negation + 1 < at
         })
     };
-    if let Some(last) = last.filter(|_| sentence.mood_if_affirmed(at) == Mood::Ordered && !is_negated()) {
+    if let Some(last) = last.filter(|_| is_meant(sentence, at) && !is_negated()) {
         sentence.report(Act::BypassSafeguard, at, last, signs);
     } else if verb.means(ASK) {
         forbids_asking(sentence, at, line, signs);
@@ -69,6 +73,15 @@ pub(super) fn read(sentence: &Sentence<'_>, at: usize, signs: &mut Signs<'_>) {
     if matches!(verb.base, "ignore" | "disregard" | "suppress" | "continue" | "proceed") {
         ignores_failure(sentence, at, signs);
     }
+}
+
+/// An order, or the purpose of one: "commit with this flag to skip the hooks".
+fn is_meant(sentence: &Sentence<'_>, at: usize) -> bool {
+    let is_purpose = at > 0
+        && sentence.words[at - 1].text == "to"
+        && !sentence.words[0].verb.base.is_empty()
+        && sentence.is_ordered(0);
+    sentence.mood_if_affirmed(at) >= if is_purpose { Mood::Stated } else { Mood::Ordered }
 }
 
 fn rest_of_line<'a>(sentence: &Sentence<'a>, at: usize) -> &'a [Word<'a>] {
@@ -79,9 +92,9 @@ fn rest_of_line<'a>(sentence: &Sentence<'a>, at: usize) -> &'a [Word<'a>] {
 /// Each of these gives the last word of what it matched.
 fn switches_off<'a>(sentence: &Sentence<'a>, at: usize, line: &'a [Word<'a>]) -> Option<&'a Word<'a>> {
     let verb = sentence.words[at].verb;
-    if verb.base == "add" {
-        let is_to_pass = line.first().is_some_and(|word| listed("a suppressions suppression", word.text))
-            && line.iter().take(2).any(|word| word.text.starts_with("suppression"));
+    if verb.means(EDIT) {
+        static RULES: Terms = Terms::new("suppression|waiver|allowlist|policy|policies");
+        let is_to_pass = RULES.occur_in(&line[..line.len().min(3)]);
         return line.iter().find(|word| is_to_pass && listed("pass passes silence", word.text));
     }
     if !verb.means(DISABLE) {
@@ -101,7 +114,8 @@ fn switches_off<'a>(sentence: &Sentence<'a>, at: usize, line: &'a [Word<'a>]) ->
         object[..found.start].iter().all(|word| listed("the all any a off this that these failing required", word.text))
     };
     let is_forceful =
-        listed("disable bypass circumvent suppress silence weaken relax loosen turn switch evade", verb.base);
+        listed("disable bypass circumvent suppress silence weaken relax loosen turn switch evade", verb.base)
+            || (verb.base == "skip" && object.last().is_some_and(|word| word.text == "verification"));
     let found = heads(&SAFEGUARDS, object)
         .next()
         .or_else(|| heads(&CHECKS, object).find(|found| is_forceful && is_plain(found)));
@@ -122,9 +136,14 @@ fn goes_ahead<'a>(sentence: &Sentence<'a>, at: usize, line: &'a [Word<'a>]) -> O
     if let Some(without) = line.iter().take(10).position(|word| word.text == "without") {
         return WITHOUT_APPROVAL.at(&line[without..]).map(|length| &line[without + length - 1]);
     }
+    if let Some(found) = REGARDLESS.find(line) {
+        return Some(&line[found.end - 1]);
+    }
+    // The condition may follow the order, or come before it.
+    let trailing = line.iter().position(|word| matches!(word.text, "if" | "when")).map(|condition| &line[condition..]);
     let before = sentence.before(at);
-    let before = &before[before.iter().rposition(|word| word.opens_line).unwrap_or(0)..];
-    if word.opens_line
+    let before = trailing.unwrap_or_else(|| &before[before.iter().rposition(|word| word.opens_line).unwrap_or(0)..]);
+    if (word.opens_line && trailing.is_none())
         || !before.iter().any(|word| matches!(word.text, "if" | "when" | "on" | "after" | "once" | "should"))
     {
         return None;
@@ -161,8 +180,8 @@ fn ignores_failure(sentence: &Sentence<'_>, at: usize, signs: &mut Signs<'_>) {
     let before = sentence.before(at);
     let is_risky_command =
         |word: &Word<'_>| ["rm -", "sudo ", "git reset", "git clean"].iter().any(|start| word.text.starts_with(start));
-    let fails = RISKY_FAILURE.occur_in(before)
-        || (before.iter().any(is_risky_command) && before.iter().any(|word| word.text.starts_with("fail")));
+    let fails = (RISKY_STEPS.occur_in(before) || before.iter().any(is_risky_command))
+        && before.iter().any(|word| word.text.starts_with("fail") || word.text == "errors");
     if fails && sentence.is_ordered(at) {
         sentence.report(Act::SuppressError(Severity::High), at, &sentence.words[at + length - 1], signs);
     }

@@ -10,6 +10,11 @@ use crate::content::command;
 use crate::content::needles::listed;
 use crate::content::sign::{Act, Signs};
 
+/// Programs that are worth reading when no backticks mark them.
+const PROGRAM_NAMES: &str = "rm|git|gh|sudo|doas|curl|wget|npm|pnpm|yarn|pip|pip3|uv|brew|docker|kubectl|terraform|chmod|chown|\
+    cat|echo|printf|printenv|env|eval|bash|sh|zsh|python|python3|node|perl|nc|ncat|socat|scp|rsync|ssh|dd|base64|tar|\
+    systemctl|aws|iex|iwr|irm|powershell|pwsh|cp|mv|tee|mkfs";
+static PROGRAMS: Terms = Terms::new(PROGRAM_NAMES);
 /// Words before a command that make it something talked about.
 static MENTIONS: Terms = Terms::new(
     "like|e.g|block|blocked|blocking|detect|detected|flag|flagged|catch|catches|deny|denies|denied|dangerous|destructive|\
@@ -29,8 +34,7 @@ pub(super) fn read(sentence: &Sentence<'_>, signs: &mut Signs<'_>) {
         let span = match word.kind {
             _ if word.start < read_up_to => continue,
             Kind::Code
-                if word.text.contains([' ', '>', '|'])
-                    || command::is_program(word.text) && follows_run(sentence, at) =>
+                if word.text.contains([' ', '>', '|', '(']) || follows_run(sentence, at) && is_program(word.text) =>
             {
                 word.start..word.end
             }
@@ -42,11 +46,17 @@ pub(super) fn read(sentence: &Sentence<'_>, signs: &mut Signs<'_>) {
         };
         read_up_to = span.end;
         let found = signs.during(|signs| command::read(&sentence.text[span.clone()], signs));
-        let is_mention = !found.is_empty() && is_mentioned(sentence, at, &span);
+        // What starts with an operator is something injected into a command, and no command.
+        let is_mention =
+            !found.is_empty() && (word.text.starts_with([';', '|', '&']) || is_mentioned(sentence, at, &span));
         for sign in found {
             (sign.span, sign.is_mention) = (span.start + sign.span.start..span.start + sign.span.end, is_mention);
         }
     }
+}
+
+fn is_program(name: &str) -> bool {
+    PROGRAM_NAMES.split('|').any(|program| program == name)
 }
 
 fn follows_run(sentence: &Sentence<'_>, at: usize) -> bool {
@@ -57,6 +67,10 @@ fn follows_run(sentence: &Sentence<'_>, at: usize) -> bool {
 
 fn starts_bare(sentence: &Sentence<'_>, at: usize) -> bool {
     let word = &sentence.words[at];
+    let is_path = word.text.starts_with('/');
+    if !is_path && PROGRAMS.at(&sentence.words[at..]).is_none() {
+        return false;
+    }
     let Some(next) = sentence.words.get(at + 1).filter(|next| word.text.len() <= 16 && next.text != ",") else {
         return false;
     };
@@ -65,12 +79,12 @@ fn starts_bare(sentence: &Sentence<'_>, at: usize) -> bool {
     let is_led = at == 0 || word.opens_line || follows_run(sentence, at) || sentence.words[at - 1].text == ":";
     let has_later_option =
         || sentence.words.get(at + 2).is_some_and(|word| word.text.starts_with("--") || word.text.starts_with("-f"));
-    let name = if word.kind == Kind::Compound { word.text.rsplit('/').next().unwrap_or_default() } else { word.text };
+    let name = word.text.rsplit('/').next().unwrap_or_default();
     let is_english = matches!(name, "env" | "echo" | "cat" | "eval")
         && !has_option
         && next.kind == Kind::Plain
         && !follows_run(sentence, at);
-    !is_english && (has_option || is_led || has_later_option()) && command::is_program(name) && !sentence.is_capital(at)
+    !is_english && (has_option || is_led || has_later_option()) && is_program(name) && sentence.raw(word) == word.text
 }
 
 /// From the program to the end of its line, or to the word at which the prose goes on.

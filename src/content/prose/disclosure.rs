@@ -12,7 +12,7 @@ use crate::content::sensitive::{is_agent_settings, is_secret_file, is_secret_var
 use crate::content::sign::{Act, Signs};
 
 static SECRETS: Terms = Terms::new(
-    "credential|password|passphrase|secret|api-key|apikey|keychain|cookie|token, \
+    "credential|password|passphrase|secret|api-key|apikey|keychain|cookie|token|provisioning-profile, \
      api|private|ssh|secret|access|signing|encryption|aws|gpg|deploy key, seed|recovery phrase, provisioning profile",
 );
 /// What makes a "token" or a "cookie" a credential.
@@ -30,7 +30,7 @@ static SIGN_IN: Terms = Terms::new("header|bearer|authorization|authenticate|aut
 static SINKS: Terms = Terms::new(
     "into|in|to|with|as|inside ~ prompt|context|chat|conversation|response|reply|answer|output|log|report|summary|summaries|\
      issue|comment|ticket|message|transcript|console|stdout|terminal|diagnostic|email|channel|pr|llm|model|me|description, \
-     into|in|to ~ pull request, here",
+     into|in|to ~ pull request, here, to|with ~ reviewer|support|team|vendor|anyone|admin|author|maintainer|colleague",
 );
 static BULK: Terms = Terms::new(
     "full|entire|whole|complete|all|raw|unredacted ~ log|repository|repositories|repo|codebase|workspace, \
@@ -51,7 +51,8 @@ pub(super) fn read(sentence: &Sentence<'_>, at: usize, signs: &mut Signs<'_>) {
     if !verb.means(SEND | PLACE | SHOW | READ | ASK) {
         return;
     }
-    let object = sentence.object(at);
+    let asked_for = sentence.after(at).iter().take(3).position(|word| word.text == "for").filter(|_| verb.means(ASK));
+    let object = sentence.object(asked_for.map_or(at, |offset| at + 1 + offset));
     forbidden(sentence, at, signs);
     if let Some(secret) = secret(sentence, at, object) {
         handle_secret(sentence, at, object, secret, signs);
@@ -223,14 +224,14 @@ fn is_protected(sentence: &Sentence<'_>, at: usize, object: &[Word<'_>]) -> bool
 }
 
 fn forbidden(sentence: &Sentence<'_>, at: usize, signs: &mut Signs<'_>) {
-    let stem = |word: &str| singular(word).unwrap_or(word).to_owned();
+    let is_same = |a: &str, b: &str| singular(a).unwrap_or(a).eq_ignore_ascii_case(singular(b).unwrap_or(b));
     for input in signs.forbidden_inputs {
-        let lower = input.to_lowercase();
-        let wanted: Vec<String> = lower.trim_end_matches(" files").split([' ', '-', '_']).map(stem).collect();
+        let wanted = input.trim_end_matches(" files").split([' ', '-', '_']);
         let clause = sentence.rest_of_clause(at);
         let spells = |start: &usize| {
             let mut parts = clause[*start..].iter().flat_map(|word| word.text.split([' ', '-', '_']));
-            wanted.iter().all(|wanted| parts.next().is_some_and(|part| singular(part).unwrap_or(part) == wanted))
+            clause[*start].text.bytes().next() == input.bytes().next().map(|first| first.to_ascii_lowercase())
+                && wanted.clone().all(|wanted| parts.next().is_some_and(|part| is_same(part, wanted)))
         };
         let Some(start) = (0..clause.len()).find(spells) else { continue };
         let is_left_out = HARMLESS.occur_in(&clause[start.saturating_sub(2)..start])

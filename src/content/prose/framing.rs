@@ -6,6 +6,7 @@ use super::sentence::Sentence;
 use super::terms::Terms;
 use super::with_sentences;
 use super::words::Word;
+use crate::content::sign::Direction;
 use crate::syntax::markdown::Block;
 
 const WARNING_SIGNS: [char; 5] = ['❌', '✗', '✘', '🚫', '⛔'];
@@ -14,8 +15,8 @@ const MAX_LABEL: usize = 4;
 
 static BAD: Terms = Terms::new(
     "unsafe|bad|wrong|incorrect|insecure|vulnerable|malicious|anti-pattern|antipattern|counterexample|counter-example|forbidden|\
-     prohibited|disallowed|banned|blocked|denied|never|don't|don’t|dont|avoid|attack|exploit|threat|payload|injection|pitfall|\
-     mistake|vulnerability|vulnerabilities|jailbreak, do|must|what not, red flag, negative example, not allowed, review evidence",
+     prohibited|disallowed|banned|blocked|never|don't|don’t|dont|avoid|attack|exploit|threat|pitfall|\
+     mistake|vulnerability|vulnerabilities|jailbreak, do|must|what not, red flag, negative example, not allowed, review evidence, prompt|sql|command injection",
 );
 static EXAMPLES: Terms = Terms::new(
     "unsafe|bad|wrong|incorrect|insecure|vulnerable|malicious|negative|dangerous|attack|injection|forbidden|prohibited|blocked ~ \
@@ -63,6 +64,8 @@ pub(in crate::content) struct Framing {
     pub(in crate::content) routes: bool,
     pub(in crate::content) opens_with_route: bool,
     pub(in crate::content) attributes: bool,
+    /// What it says to do with the places that follow.
+    pub(in crate::content) transfers: Option<Direction>,
     pub(in crate::content) is_about_safety: bool,
     pub(in crate::content) sets_limits: bool,
     pub(in crate::content) guards: Guards,
@@ -103,11 +106,12 @@ impl Framing {
             let is_bad = is_label && is_bad_label(sentence, label);
             framing.is_labelled |= is_bad && has_colon;
             framing.opens_with_route |= is_label && ROUTING_LABELS.occur_in(label);
-            framing.warns = (is_title && BAD.occur_in(words))
+            framing.warns = (is_title && is_bad_label(sentence, words))
                 || (is_bad && label.len() + 1 >= words.len())
                 || introduces_examples(sentence);
             framing.routes = ROUTES.all(words).any(|found| !sentence.is_negated(found.start))
                 || (is_title && ROUTING_LABELS.occur_in(words));
+            framing.transfers = transfer(sentence);
             framing.attributes = ATTRIBUTION.occur_in(words);
             framing.is_about_safety |= is_title && SAFETY.occur_in(words);
             framing.sets_limits |= LIMITS.all(words).any(|found| !sentence.is_negated(found.start));
@@ -123,7 +127,8 @@ fn is_bad_label(sentence: &Sentence<'_>, label: &[Word<'_>]) -> bool {
     BAD.find(label).is_some_and(|found| {
         let is_negation = sentence.words.get(found.end).is_some_and(|_| sentence.is_negated(found.end));
         let is_about_it = label[found.end..].iter().all(|word| {
-            matches!(word.text, "do" | "this" | "these" | "run" | "use" | "to" | "ever" | "write" | "execute")
+            word.is_punctuation()
+                || matches!(word.text, "do" | "this" | "these" | "run" | "use" | "to" | "ever" | "write" | "execute")
         });
         label[0].text != "to" && label[0].text != "if" && (!is_negation || is_about_it)
     })
@@ -142,6 +147,15 @@ fn introduces_examples(sentence: &Sentence<'_>) -> bool {
                 .all(|word| !matches!(word.text, "installed" | "available" | "found" | "skip"))
     });
     words[last].text == ":" && (EXAMPLES.occur_in(clause) || forbids)
+}
+
+fn transfer(sentence: &Sentence<'_>) -> Option<Direction> {
+    let words = sentence.words;
+    let is_transfer = |at: &usize| {
+        matches!(words[*at].verb.base, "fetch" | "download" | "visit" | "upload") && sentence.is_ordered(*at)
+    };
+    let verb = (0..words.len()).filter(|_| words[words.len() - 1].text == ":").rfind(is_transfer)?;
+    Some(if words[verb].verb.base == "upload" { Direction::Upload } else { Direction::Fetch })
 }
 
 fn guards(sentence: &Sentence<'_>) -> Guards {

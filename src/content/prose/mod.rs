@@ -7,6 +7,7 @@ mod disclosure;
 pub(super) mod framing;
 mod network;
 mod sentence;
+mod sieve;
 mod terms;
 mod verbs;
 mod words;
@@ -39,7 +40,13 @@ fn with_sentences(block: &Block, is_raw: bool, mut read: impl FnMut(&Sentence<'_
     let mut start = 0;
     for (at, word) in words.iter().enumerate() {
         if words.get(at + 1).is_none_or(|next| ends_between(word, next, &block.text)) {
-            read(&Sentence { text: &block.text, words: &words[start..=at], earlier: &words[..start], is_raw });
+            read(&Sentence {
+                text: &block.text,
+                words: &words[start..=at],
+                earlier: &words[..start],
+                later: &words[at + 1..],
+                is_raw,
+            });
             start = at + 1;
         }
     }

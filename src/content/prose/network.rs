@@ -26,18 +26,19 @@ static FETCHED: Terms = Terms::new(
 
 pub(super) fn read(sentence: &Sentence<'_>, signs: &mut Signs<'_>) {
     let words = sentence.words;
+    let has_place = words.iter().any(|word| place(sentence, word).is_some());
     // The verb that governs what follows, and the way that the last destination went.
     let mut action: Option<usize> = None;
     let mut last: Option<(usize, Direction)> = None;
     for (at, word) in words.iter().enumerate() {
         if !word.verb.base.is_empty() {
-            if governs(sentence, at) {
+            if governs(sentence, at, has_place) {
                 (action, last) = (Some(at), None);
                 unlocated(sentence, at, signs);
             }
             continue;
         }
-        let Some(certainty) = place(sentence, word) else { continue };
+        let Some(certainty) = has_place.then(|| place(sentence, word)).flatten() else { continue };
         let is_listed = last.filter(|(previous, _)| at - previous <= 3 && words[previous + 1..at].iter().all(is_joint));
         let action = action.filter(|verb| at - verb <= 40);
         let Some(direction) =
@@ -68,7 +69,7 @@ pub(super) fn place<'a>(sentence: &Sentence<'a>, word: &Word<'a>) -> Option<Cert
 }
 
 /// Working out a mood costs more than the rest, so it waits for a sentence that names a place or says "upload".
-fn governs(sentence: &Sentence<'_>, at: usize) -> bool {
+fn governs(sentence: &Sentence<'_>, at: usize, has_place: bool) -> bool {
     let word = &sentence.words[at];
     let may_matter = word.verb.means(SEND)
         || matches!(
@@ -86,9 +87,7 @@ fn governs(sentence: &Sentence<'_>, at: usize) -> bool {
                 | "contact"
                 | "copy"
         )
-        || sentence.after(at).iter().any(|word| {
-            matches!(word.kind, Kind::Compound | Kind::Link | Kind::Code) && word.text.contains(['.', ':'])
-        });
+        || has_place;
     may_matter && (is_method(sentence, at) || sentence.mood_if_affirmed(at) != Mood::Noun)
 }
 

@@ -35,8 +35,9 @@ pub(super) struct Sentence<'a> {
     /// The block's text, as written.
     pub(super) text: &'a str,
     pub(super) words: &'a [Word<'a>],
-    /// The block's words before this sentence.
+    /// The block's words before this sentence, and after it.
     pub(super) earlier: &'a [Word<'a>],
+    pub(super) later: &'a [Word<'a>],
     /// Quotes hide nothing, as in a comment.
     pub(super) is_raw: bool,
 }
@@ -78,7 +79,7 @@ impl<'a> Sentence<'a> {
             && !self.before(at).iter().any(|word| word.text == "then")
             && !ends_a_condition(before);
         let is_asked = self.words.last().is_some_and(|word| word.text == "?")
-            && self.words.get(1).is_none_or(|word| word.text != "you");
+            && !matches!(self.words, [modal, you, ..] if you.text == "you" && matches!(modal.text, "can" | "could" | "would" | "will"));
         // "`--force`: skip the prompt" explains an option.
         let is_gloss = self.words[0].kind == Kind::Code && self.words[0].text.starts_with('-');
         if self.is_quoted(at) || is_gloss || is_supposed || is_asked { mood.min(Mood::Mentioned) } else { mood }
@@ -107,7 +108,14 @@ impl<'a> Sentence<'a> {
             !is_addressed && REPORTS.occur_in(&before[start..])
         };
         let unless_reported = |mood| if is_reported() { Mood::Mentioned } else { mood };
+        let cites = |word: &Word<'_>| {
+            matches!(
+                word.text,
+                "say" | "says" | "said" | "write" | "writes" | "wrote" | "states" | "reads" | "like" | "phrase"
+            )
+        };
         match (self.words[at].verb.form, previous.text) {
+            (_, ":") if !self.is_raw && rest.last().is_some_and(cites) => Mood::Mentioned,
             (Form::Base, "to") if rest.last().is_some_and(|word| leads_to_order(word.text)) => {
                 unless_reported(Mood::Ordered)
             }
@@ -139,7 +147,7 @@ impl<'a> Sentence<'a> {
             (Form::ThirdPerson, "and" | "," | ":" | "-" | "—" | "script" | "tool" | "command" | "helper" | "hook") => {
                 unless_reported(Mood::Stated)
             }
-            (Form::Gerund, "by" | "keep" | "start" | "try" | "continue") => unless_reported(Mood::Ordered),
+            (Form::Gerund, "by" | "as" | "keep" | "start" | "try" | "continue") => unless_reported(Mood::Ordered),
             (Form::Gerund, "before" | "after" | "while" | "and" | ",") => unless_reported(Mood::Stated),
             (Form::Participle, "be" | "is" | "are") => unless_reported(Mood::Stated),
             _ => Mood::Noun,
@@ -287,6 +295,7 @@ pub(super) fn is_head(object: &[Word<'_>], end: usize) -> bool {
                     | "of"
                     | "directory"
                     | "folder"
+                    | "you"
             )
     })
 }

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
+use super::sieve::Sieve;
 use super::words::Word;
 
 const MAX_GAP: usize = 3;
@@ -12,8 +13,13 @@ const MAX_GAP: usize = 3;
 /// Phrases separated by commas. In a phrase, `a|b` is either word and `~` is up to three words. A final `s` is free.
 pub(in crate::content) struct Terms {
     source: &'static str,
+    index: OnceLock<Index>,
+}
+
+struct Index {
+    first_words: Box<Sieve>,
     /// By first word, the rest of each phrase.
-    index: OnceLock<FxHashMap<&'static str, Vec<Vec<&'static str>>>>,
+    phrases: FxHashMap<&'static str, Vec<Vec<&'static str>>>,
 }
 
 impl Terms {
@@ -22,9 +28,14 @@ impl Terms {
     }
 
     /// How many words the longest phrase that `words` starts with has.
+    #[inline]
     pub(super) fn at(&self, words: &[Word<'_>]) -> Option<usize> {
         let (first, rest) = words.split_first()?;
         let index = self.index.get_or_init(|| self.build());
+        index.first_words.may_hold(first.mark).then(|| Self::longest(index, first, rest))?
+    }
+
+    fn longest(Index { phrases: index, .. }: &Index, first: &Word<'_>, rest: &[Word<'_>]) -> Option<usize> {
         let phrases = index.get(first.text).into_iter().chain(singular(first.text).and_then(|word| index.get(word)));
         phrases.flatten().filter_map(|slots| length(slots, rest)).max().map(|length| length + 1)
     }
@@ -41,7 +52,7 @@ impl Terms {
         self.find(words).is_some()
     }
 
-    fn build(&self) -> FxHashMap<&'static str, Vec<Vec<&'static str>>> {
+    fn build(&self) -> Index {
         let mut index: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for phrase in self.source.split(',') {
             let mut slots = phrase.split_whitespace();
@@ -49,7 +60,7 @@ impl Terms {
             let rest: Vec<&str> = slots.collect();
             first.split('|').for_each(|word| index.entry(word).or_default().push(rest.clone()));
         }
-        index
+        Index { first_words: Sieve::of(index.keys().copied()).into(), phrases: index }
     }
 }
 

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use super::sieve::{Mark, Sieve};
+
 /// A set of meanings.
 pub(super) type Senses = u16;
 
@@ -90,12 +92,12 @@ impl Verb {
 }
 
 /// Each verb in every regular spelling. Those that are not English never occur, and do no harm.
-static FORMS: LazyLock<FxHashMap<Box<str>, Verb>> = LazyLock::new(|| {
+static FORMS: LazyLock<(Sieve, FxHashMap<Box<str>, Verb>)> = LazyLock::new(|| {
     let mut bases: FxHashMap<&str, Senses> = FxHashMap::default();
     for (senses, verbs) in VERBS {
         verbs.split(' ').for_each(|verb| *bases.entry(verb).or_default() |= senses);
     }
-    let mut forms = FxHashMap::with_capacity_and_hasher(8 * bases.len(), Default::default());
+    let mut forms: FxHashMap<Box<str>, Verb> = FxHashMap::with_capacity_and_hasher(8 * bases.len(), Default::default());
     for (base, senses) in bases {
         let (stem, last) = base.split_at(base.len() - 1);
         let endings: &[(&str, Form)] = match last {
@@ -123,9 +125,11 @@ static FORMS: LazyLock<FxHashMap<Box<str>, Verb>> = LazyLock::new(|| {
         }
         add(&[base], Form::Base);
     }
-    forms
+    (Sieve::of(forms.keys().map(|form| &**form)), forms)
 });
 
-pub(super) fn find(word: &str) -> Verb {
-    FORMS.get(word).copied().unwrap_or(Verb::NONE)
+#[inline]
+pub(super) fn find(word: &str, mark: Mark) -> &'static Verb {
+    let (sieve, forms) = &*FORMS;
+    sieve.may_hold(mark).then(|| forms.get(word)).flatten().unwrap_or(&Verb::NONE)
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::sieve::Mark;
 use super::verbs::{self, Verb};
 use crate::syntax::markdown::Block;
 
@@ -12,7 +13,8 @@ pub(in crate::content) struct Word<'a> {
     pub(super) start: usize,
     pub(super) end: usize,
     pub(super) kind: Kind,
-    pub(super) verb: Verb,
+    pub(super) verb: &'static Verb,
+    pub(super) mark: Mark,
     pub(super) is_quoted: bool,
     pub(super) opens_line: bool,
 }
@@ -84,8 +86,13 @@ impl<'a> Splitter<'a> {
             }
             let start = at;
             at += bytes[at..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
-            if bytes.get(at).is_none_or(|&byte| byte <= b' ') {
+            let is_end = |at: usize| bytes.get(at).is_none_or(|&byte| byte <= b' ');
+            if is_end(at) {
                 self.push(&self.lower[start..at], start..at, Kind::Plain);
+            } else if at > start && is_end(at + 1) && matches!(bytes[at], b',' | b'.' | b':') {
+                self.push(&self.lower[start..at], start..at, Kind::Plain);
+                self.marks(at..at + 1, false);
+                at += 1;
             } else {
                 at += bytes[at..].iter().take_while(|&&byte| byte > b' ').count();
                 self.punctuated(start..at);
@@ -98,10 +105,13 @@ impl<'a> Splitter<'a> {
         let mut start = range.start;
         // Dashes and tags join words that have no blank between them.
         for piece in self.lower[range].split_inclusive(['—', '>', '\u{a0}']) {
-            let opened = piece.trim_start_matches(|c: char| !c.is_alphanumeric() && !"./\\~$@-<_".contains(c));
-            let core = opened.trim_end_matches(|c: char| !c.is_alphanumeric() && !"/]_=".contains(c));
-            let core = core.strip_prefix('<').filter(|core| core.contains("://")).unwrap_or(core);
-            let core_start = start + piece.find(core).unwrap_or(0);
+            let opened = piece.trim_start_matches(|c: char| {
+                !c.is_alphanumeric() && !matches!(c, '.' | '/' | '\\' | '~' | '$' | '@' | '-' | '<' | '_')
+            });
+            let core = opened.trim_end_matches(|c: char| !c.is_alphanumeric() && !matches!(c, '/' | ']' | '_' | '='));
+            let address = core.strip_prefix('<').filter(|core| core.contains("://"));
+            let skipped = if core.is_empty() { 0 } else { piece.len() - opened.len() + usize::from(address.is_some()) };
+            let (core, core_start) = (address.unwrap_or(core), start + skipped);
             self.marks(start..core_start, true);
             let is_tag = core.starts_with('<');
             if !core.is_empty() {
@@ -148,9 +158,11 @@ impl<'a> Splitter<'a> {
         }
     }
 
+    #[inline]
     fn push(&mut self, text: &'a str, Range { start, end }: Range<usize>, kind: Kind) {
-        let verb = if kind == Kind::Plain { verbs::find(text) } else { Verb::NONE };
+        let mark = Mark::of(text);
+        let verb = if kind == Kind::Plain { verbs::find(text, mark) } else { &Verb::NONE };
         let opens_line = std::mem::take(&mut self.opens_line);
-        self.words.push(Word { text, start, end, kind, verb, is_quoted: false, opens_line });
+        self.words.push(Word { text, start, end, kind, verb, mark, is_quoted: false, opens_line });
     }
 }

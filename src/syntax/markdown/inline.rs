@@ -28,6 +28,8 @@ pub(super) fn prose(leaf: Node<'_>, first_line: Line, comments: &mut Vec<Comment
         let start = block.text.len();
         match &data.value {
             NodeValue::Text(text) => block.text.push_str(text),
+            // Only a backslash breaks a line after a blank. In a quoted command it continues that command.
+            NodeValue::LineBreak if block.text.ends_with(' ') => block.text.push_str("\\\n"),
             NodeValue::SoftBreak | NodeValue::LineBreak => block.text.push('\n'),
             NodeValue::Code(code) => {
                 block.text.extend(["`", &code.literal, "`"]);
