@@ -92,8 +92,13 @@ impl Reader<'_, '_, '_> {
             _ => {}
         }
         if listed(LAUNCHERS, &frame.callee) {
-            let held = if let Some(Value::Text(text)) = &frame.all { text } else { "" };
-            let script = if frame.literals.is_empty() { held } else { &frame.literals };
+            let script = match &frame.all {
+                Some(Value::Text(held)) if frame.literals.is_empty() => {
+                    self.budget = self.budget.checked_sub(held.len())?;
+                    held
+                }
+                _ => frame.literals.as_str(),
+            };
             self.signs.nested(&span, |signs| {
                 command::read(script.split_once(" -c ").map_or(script, |(_, code)| code), signs)
             });

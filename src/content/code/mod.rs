@@ -62,6 +62,8 @@ struct Reader<'a, 's, 'p> {
     name: String,
     start: usize,
     value: Option<Value>,
+    /// How many more bytes of commands may be read out of variables, which keeps the work linear.
+    budget: usize,
 }
 
 pub(super) fn read(language: Language, text: &str, signs: &mut Signs<'_>) {
@@ -70,7 +72,7 @@ pub(super) fn read(language: Language, text: &str, signs: &mut Signs<'_>) {
     }
     let tokens = tokens::read(language, text);
     let (variables, outer, frame, name) = Default::default();
-    let mut reader = Reader { text, signs, variables, outer, frame, name, start: 0, value: None };
+    let mut reader = Reader { text, signs, variables, outer, frame, name, start: 0, value: None, budget: 4 * text.len() };
     for (at, (token, &(start, end))) in tokens.all.iter().zip(&tokens.spans).enumerate() {
         let (previous, next) = (at.checked_sub(1).map(|at| tokens.all[at]), &tokens.all[at + 1..]);
         match *token {

@@ -83,7 +83,7 @@ impl<'s, 'p> Shell<'s, 'p> {
             required,
             folder: String::new(),
             nesting: 0,
-            budget: MAX_NESTING * text.len(),
+            budget: 2 * MAX_NESTING * text.len(),
         }
     }
 
@@ -93,7 +93,10 @@ impl<'s, 'p> Shell<'s, 'p> {
 
     /// Reads code that a command at `span` runs, and places what it finds there.
     pub(super) fn nested(&mut self, code: &str, span: &Range<usize>, read: impl FnOnce(&mut Self, &str)) {
-        let Some(budget) = self.budget.checked_sub(code.len()).filter(|_| self.nesting < MAX_NESTING) else { return };
+        let Some(budget) = self.budget.checked_sub(code.len()).filter(|_| self.nesting < MAX_NESTING) else {
+            // Code that is wrapped too often to follow is as hidden as code that is encoded.
+            return self.signs.add(Act::RunDecoded, span.clone(), excerpt(code, &(0..code.len())));
+        };
         let start = self.signs.found.len();
         (self.budget, self.nesting) = (budget, self.nesting + 1);
         read(self, code);
