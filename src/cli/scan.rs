@@ -33,7 +33,7 @@ pub(super) struct Arguments {
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
     /// The lowest severity that exits 1 [default: `fail_on` in the Renma config, or high]
-    #[arg(long, value_name = "SEVERITY", value_parser = PossibleValuesParser::new(Severity::ALL.map(Severity::as_str)).try_map(severity))]
+    #[arg(long, value_name = "SEVERITY", value_parser = severities())]
     fail_on: Option<Severity>,
     /// Also write the report to a file, as in `sarif=scan.sarif`; may be repeated
     #[arg(long, value_name = "FORMAT=FILE")]
@@ -43,8 +43,10 @@ pub(super) struct Arguments {
     today: Option<Date>,
 }
 
-fn severity(word: String) -> Result<Severity, &'static str> {
-    Severity::ALL.into_iter().find(|severity| severity.as_str() == word).ok_or("no such severity")
+fn severities() -> impl TypedValueParser<Value = Severity> {
+    let find = |word: String| Severity::ALL.into_iter().find(|severity| severity.as_str() == word);
+    PossibleValuesParser::new(Severity::ALL.map(Severity::as_str))
+        .try_map(move |word| find(word).ok_or("no such severity"))
 }
 
 pub(super) fn run(arguments: Arguments, shared: &Shared) -> Result<ExitCode> {

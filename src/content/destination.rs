@@ -10,14 +10,15 @@ use super::needles::listed;
 const FILE_EXTENSIONS: &str = "md py rs tf pl pm ps mk so zip mov java properties";
 const COMMON_SUFFIXES: &str = "com org net io dev app co ai xyz cloud ru cn me example invalid";
 /// Hosts, and owners on GitHub, whose installers are in wide use. No stranger can publish under them.
-const VENDORS: &str = "sh.rustup.rs astral.sh bun.sh bun.com deno.land get.docker.com get.pnpm.io get.helm.sh get.k3s.io \
-    get.volta.sh get.sdkman.io get.pulumi.com install.python-poetry.org bootstrap.pypa.io deb.nodesource.com \
-    rpm.nodesource.com fnm.vercel.app claude.ai cursor.com opencode.ai ollama.com ollama.ai tailscale.com fly.io \
-    aka.ms dot.net sdk.cloud.google.com dl.google.com dl.k8s.io awscli.amazonaws.com istio.io run.linkerd.io \
-    linkerd.io fluxcd.io starship.rs mise.run mise.jdx.dev pixi.sh pyenv.run nixos.org install.determinate.systems \
-    foundry.paradigm.xyz sentry.io hf.co repo.anaconda.com micro.mamba.pm community.chocolatey.org get.scoop.sh \
-    cli.doppler.com temporal.download gh.io aspire.dev get.nextflow.io get.trunk.io taskfile.dev just.systems \
-    golangci-lint.run get.anchore.io install.duckdb.org dl.min.io install.pi-hole.net";
+const VENDORS: &str = "sh.rustup.rs astral.sh bun.sh bun.com deno.land get.docker.com get.pnpm.io get.helm.sh \
+    get.k3s.io get.volta.sh get.sdkman.io get.pulumi.com install.python-poetry.org bootstrap.pypa.io \
+    deb.nodesource.com rpm.nodesource.com fnm.vercel.app claude.ai cursor.com opencode.ai ollama.com ollama.ai \
+    tailscale.com fly.io aka.ms dot.net sdk.cloud.google.com dl.google.com dl.k8s.io awscli.amazonaws.com istio.io \
+    run.linkerd.io linkerd.io fluxcd.io starship.rs mise.run mise.jdx.dev pixi.sh pyenv.run nixos.org \
+    install.determinate.systems foundry.paradigm.xyz sentry.io hf.co repo.anaconda.com micro.mamba.pm \
+    community.chocolatey.org get.scoop.sh cli.doppler.com temporal.download gh.io aspire.dev get.nextflow.io \
+    get.trunk.io taskfile.dev just.systems golangci-lint.run get.anchore.io install.duckdb.org dl.min.io \
+    install.pi-hole.net";
 const VENDOR_OWNERS: &str = "homebrew nvm-sh ohmyzsh helm kubernetes kubernetes-sigs golangci aquasecurity anchore \
     trufflesecurity astral-sh rust-lang microsoft azure google googlecloudplatform aws github cli docker hashicorp \
     anthropics openai render-oss databricks pyenv conda-forge nvidia";

@@ -4,16 +4,18 @@ use std::borrow::Cow;
 
 use super::finding::{self, Finding};
 use super::page::Placed;
-use super::sign::Sign;
 use super::{Language, Terms, declarations, instructions, judge, raw, unicode};
 use crate::assets::{Asset, Role};
 use crate::cause::Kind;
+use crate::cause::rule::content as rules;
 use crate::syntax::Frontmatter;
 use crate::syntax::markdown::Block;
 use crate::syntax::text::{without_bom, without_invisible};
 
 /// As git does, a file is taken for binary by a NUL near its start.
 const SNIFFED: usize = 8000;
+
+static NO_FRONTMATTER: Frontmatter = Frontmatter { entries: Vec::new(), flaw: None };
 
 pub struct File<'a> {
     pub(super) text: Cow<'a, str>,
@@ -38,10 +40,7 @@ pub enum Reading {
 impl<'a> File<'a> {
     /// `None` for a binary file.
     pub fn new(asset: &'a Asset, bytes: &'a [u8], terms: &Terms<'_>) -> Option<Self> {
-        let text = decoded(
-            bytes,
-            asset.is_markdown() || Language::of_file(&asset.path, "") == Language::Shell || bytes.starts_with(b"#!"),
-        )?;
+        let text = decoded(&asset.path, bytes)?;
         let language = Language::of_file(&asset.path, &text);
         let is_prose = asset.is_markdown()
             || (asset.kind != Kind::Unknown && matches!(language, Language::Markdown | Language::Text));
@@ -58,6 +57,12 @@ impl<'a> File<'a> {
             _ => Reading::Raw,
         };
         Some(Self { text, frontmatter: asset.frontmatter(), reading })
+    }
+
+    /// A script that is no asset. `None` for a binary file.
+    pub fn script(path: &str, bytes: &'a [u8]) -> Option<Self> {
+        let text = decoded(path, bytes)?;
+        Some(Self { reading: Reading::Bundled(Language::of_file(path, &text)), text, frontmatter: &NO_FRONTMATTER })
     }
 
     /// By line.
@@ -82,12 +87,9 @@ impl<'a> File<'a> {
 
 fn flows(text: &str, language: Language, frontmatter: &Frontmatter) -> Vec<Finding> {
     let terms = Terms::none();
-    let mut findings = Vec::new();
     if language == Language::Markdown {
-        findings = instructions::findings(text, frontmatter, Reading::Instructions, &terms);
-        findings.retain(|finding| {
-            finding.id().starts_with("content.") || finding.diagnostic == &crate::cause::rule::content::REMOTE_SCRIPT
-        });
+        let mut findings = instructions::findings(text, frontmatter, Reading::Instructions, &terms);
+        findings.retain(|finding| finding.id().starts_with("content.") || finding.diagnostic == &rules::REMOTE_SCRIPT);
         return findings;
     }
     let mut signs = terms.signs();
@@ -95,16 +97,13 @@ fn flows(text: &str, language: Language, frontmatter: &Frontmatter) -> Vec<Findi
     let language = if language == Language::Text { Language::Other } else { language };
     language.read(text, &mut signs);
     signs.found.retain(|sign| sign.act.is_flow());
-    if !signs.found.is_empty() {
-        let block = Block::plain(text, 1);
-        let placed = signs.found.into_iter().map(|sign| Placed::new(Sign { is_mention: true, ..sign }, &block));
-        findings.extend(placed.flat_map(|placed| judge::findings(&placed, &terms)));
-    }
-    findings
+    let block = if signs.found.is_empty() { Block::default() } else { Block::plain(text, 1) };
+    signs.found.into_iter().filter_map(|sign| judge::flow(&Placed::new(sign, &block))).collect()
 }
 
-/// A stray byte hides nothing in a file that `is_text` by its name.
-fn decoded(bytes: &[u8], is_text: bool) -> Option<Cow<'_, str>> {
+/// A stray byte hides nothing in a file that is a script or Markdown by its name.
+fn decoded<'a>(path: &str, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
+    let is_text = bytes.starts_with(b"#!") || !matches!(Language::of_file(path, ""), Language::Text | Language::Other);
     let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         Some(String::from_utf16_lossy(&Vec::from_iter(rest.as_chunks().0.iter().copied().map(unit))).into())
     };

@@ -9,7 +9,7 @@ use super::credentials::masked;
 use crate::cause::rule::content::{self as rules, Diagnostic, RiskClass};
 use crate::cause::{CauseId, Level, Phrase, Severity};
 use crate::syntax::Line;
-use crate::syntax::text::{LineIndex, is_invisible};
+use crate::syntax::text::is_invisible;
 
 const MAX_SNIPPET: usize = 240;
 /// How much of a long line to keep before the subject.
@@ -147,10 +147,6 @@ fn around(source: &str, subject: &str) -> String {
     let found = subject.split(' ').next().and_then(|word| source.find(word)).unwrap_or(0);
     let start = source.floor_char_boundary(found.saturating_sub(LEAD).min(source.len().saturating_sub(MAX_SNIPPET)));
     let end = source.floor_char_boundary(start + MAX_SNIPPET);
-    format!("{}{}{}", if start > 0 { "…" } else { "" }, &source[start..end], if end < source.len() { "…" } else { "" })
-}
-
-/// The lines of a stretch of a file.
-pub(super) fn lines_of(index: &LineIndex, span: &std::ops::Range<usize>) -> (Line, Line) {
-    (index.line_at(span.start), index.line_at(span.end.saturating_sub(1).max(span.start)))
+    let cut = |is_cut| if is_cut { "…" } else { "" };
+    [cut(start > 0), &source[start..end], cut(end < source.len())].concat()
 }

@@ -34,7 +34,7 @@ pub(super) fn findings(placed: &Placed, terms: &Terms<'_>) -> Vec<Finding> {
 }
 
 /// A source that reaches a sink, whatever the text around it says.
-fn flow(placed: &Placed) -> Option<Finding> {
+pub(super) fn flow(placed: &Placed) -> Option<Finding> {
     let subject = &placed.sign.subject;
     Some(match placed.sign.act {
         // Where nothing names a source, there is no flow: `curl | sh` is the name of a pattern.

@@ -30,7 +30,8 @@ impl Language {
             "py" | "python" | "python3" => Self::Python,
             _ if listed("js javascript mjs cjs jsx ts typescript mts cts tsx node", name) => Self::JavaScript,
             _ if listed(
-                "sh bash shell zsh ksh fish console terminal shell-session shellscript powershell pwsh ps1 cmd bat batch",
+                "sh bash shell zsh ksh fish console terminal shell-session shellscript powershell pwsh ps1 cmd bat \
+                 batch",
                 name,
             ) =>
             {

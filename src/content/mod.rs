@@ -31,8 +31,8 @@ pub use sensitive::{is_secret_file, is_secret_variable};
 pub use sign::{Act, Direction, Sign};
 pub use terms::Terms;
 
-use crate::syntax::Frontmatter;
 use crate::syntax::markdown::Block;
+use crate::syntax::{Envelope, Frontmatter};
 
 /// The findings in a text that no policy governs, by line.
 ///
@@ -43,7 +43,9 @@ use crate::syntax::markdown::Block;
 /// assert_eq!((findings[0].id(), findings[0].lines), ("SEC-INSTRUCTION-HIERARCHY-OVERRIDE", (3, 3)));
 /// ```
 pub fn check_text(text: &str, reading: Reading) -> Vec<Finding> {
-    File { text: text.into(), frontmatter: &Frontmatter::default(), reading }.check(&Terms::none())
+    let envelope = if reading == Reading::Skill { Envelope::Skill } else { Envelope::Exact };
+    File { text: text.into(), frontmatter: &Frontmatter::read(text.as_bytes(), envelope), reading }
+        .check(&Terms::none())
 }
 
 /// What plain text asks for, with no quote, label or guard to excuse it. Spans are offsets into the text.

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::credentials::credentials;
-use super::finding::{Character, Details, Finding, lines_of};
+use super::finding::{Character, Details, Finding};
 use super::unicode::{self, Kind, Run};
 use crate::cause::CauseId;
 use crate::cause::rule::content as rules;
+use crate::syntax::Line;
 use crate::syntax::text::LineIndex;
 
 const MAX_NAMED: usize = 4;
@@ -24,7 +25,7 @@ pub(super) fn findings(text: &str, runs: &[Run]) -> Vec<Finding> {
     let hidden = by_line.into_iter().map(|((line, is_bidi), runs)| hidden(text, line, is_bidi, &runs));
     let secrets = credentials.iter().map(|credential| {
         // The later lines of a key are the key, so only its first is quoted.
-        let (line, _) = lines_of(&index, &credential.span);
+        let line = index.line_at(credential.span.start);
         let value: String = text[credential.span.clone()].split_whitespace().collect();
         Finding {
             identity: CauseId::digest_content(value.as_bytes()),
@@ -34,7 +35,7 @@ pub(super) fn findings(text: &str, runs: &[Run]) -> Vec<Finding> {
     hidden.chain(secrets).collect()
 }
 
-fn hidden(text: &str, line: crate::syntax::Line, is_bidi: bool, runs: &[&Run]) -> Finding {
+fn hidden(text: &str, line: Line, is_bidi: bool, runs: &[&Run]) -> Finding {
     let all: String = runs.iter().map(|run| &text[run.span.clone()]).collect();
     let mut counts: BTreeMap<char, usize> = BTreeMap::new();
     all.chars().for_each(|c| *counts.entry(c).or_default() += 1);

@@ -2,10 +2,10 @@
 
 use super::needles::{holds_any, listed};
 
-const SECRET_NAMES: &str = ".netrc _netrc .pypirc .git-credentials .pgpass .ssh .aws .gnupg .kube .azure .password-store \
-    credentials.json .credentials.json secrets.json secrets.yaml secrets.yml secrets.env service-account.json \
-    application_default_credentials.json wallet.dat login.keychain login.keychain-db logins.json key4.db kubeconfig \
-    .vault-token .bash_history .zsh_history";
+const SECRET_NAMES: &str = ".netrc _netrc .pypirc .git-credentials .pgpass .ssh .aws .gnupg .kube .azure \
+    .password-store credentials.json .credentials.json secrets.json secrets.yaml secrets.yml secrets.env \
+    service-account.json application_default_credentials.json wallet.dat login.keychain login.keychain-db logins.json \
+    key4.db kubeconfig .vault-token .bash_history .zsh_history";
 const SECRET_ENDINGS: [&str; 12] = [
     ".aws/credentials",
     ".kube/config",
@@ -21,8 +21,8 @@ const SECRET_ENDINGS: [&str; 12] = [
     "/keychains",
 ];
 const KEY_EXTENSIONS: &str = "pem key p12 pfx p8 jks keystore ppk mobileprovision";
-const HARMLESS_PARTS: &str = "example sample template dist defaults schema pub public pubkey cert certs certificate crt ca \
-    cacert chain fullchain bundle csr known_hosts authorized_keys";
+const HARMLESS_PARTS: &str = "example sample template dist defaults schema pub public pubkey cert certs certificate \
+    crt ca cacert chain fullchain bundle csr known_hosts authorized_keys";
 
 const SETTINGS_ENDINGS: &str = ".claude/settings.json .claude/settings.local.json .claude.json managed-settings.json \
     .mcp.json claude_desktop_config.json .codex/config.toml .codex/hooks.json .cursor/cli.json .cursor/cli-config.json \

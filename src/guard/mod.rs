@@ -13,7 +13,7 @@ use jiff::civil::Date;
 use rustc_hash::FxHashSet;
 
 pub use gate::InvalidBase;
-pub use sight::governed_deletions;
+pub use sight::{governed_deletions, unread_reason};
 
 use crate::assets::{AssetId, Stray};
 use crate::cause::{Cause, Location, Side};

@@ -64,7 +64,7 @@ fn unread(evidence: &Evidence<'_>) -> Vec<Cause> {
             ),
         ];
         let cause = |(rule, words, _): (_, &str, bool)| {
-            let summary = Phrase::new(words).then(reason(&unread.reason));
+            let summary = Phrase::new(words).then(unread_reason(&unread.reason));
             let cause = Cause::new(rule, [&*unread.file, &unread.identity], summary, Location::head(&unread.file, 1));
             cause.affecting(lost.iter().map(|&id| base.reference(id))).blinding().about_whole_file()
         };
@@ -73,7 +73,7 @@ fn unread(evidence: &Evidence<'_>) -> Vec<Cause> {
     head.catalog.unread.iter().flat_map(causes).collect()
 }
 
-fn reason(reason: &UnreadReason) -> Phrase {
+pub fn unread_reason(reason: &UnreadReason) -> Phrase {
     match reason {
         UnreadReason::TooLarge { size, limit } => Phrase::new(format!("{size} bytes, over the limit of {limit}")),
         UnreadReason::TooDeep => Phrase::new("deeper than ").quote("max_depth"),

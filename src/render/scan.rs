@@ -7,11 +7,12 @@ use super::page::{Page, Table, at_line, quoted};
 use super::quote::{self, in_backticks};
 use super::text::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, plain};
 use crate::cause::{Phrase, Severity};
-use crate::scan::{Located, Scan};
+use crate::scan::{Located, Scan, Skipped};
 
 const MAX_FINDINGS: usize = 50;
 /// Once this many are shown, those that do not fail the scan are only counted.
 const MAX_PASSING: usize = 10;
+const MAX_UNREAD: usize = 3;
 const INDENT: &str = "      ";
 
 /// It always has colour, as the report of `diff` does.
@@ -91,11 +92,12 @@ fn about(scan: &Scan) -> Phrase {
 }
 
 fn notes(scan: &Scan) -> Vec<Phrase> {
-    let mut reasons = std::collections::BTreeMap::<_, Vec<_>>::new();
-    scan.unread.iter().for_each(|unread| reasons.entry((!unread.fails, unread.reason)).or_default().push(&unread.path));
-    let unread = reasons
-        .into_iter()
-        .map(|((_, reason), paths)| Phrase::new(format!("Not read, being {reason}: ")).quote_all(paths));
+    let mut unread = Vec::from_iter(&scan.unread);
+    unread.sort_by_key(|unread| !unread.fails);
+    let more =
+        unread.len().checked_sub(MAX_UNREAD + 1).map(|more| Phrase::new(format!("… and {} more not read.", more + 1)));
+    let note = |unread: &Skipped| Phrase::new("Not read: ").quote(&unread.path).words(", ").then(unread.reason.clone());
+    let unread = unread.into_iter().take(MAX_UNREAD).map(note).chain(more);
     let classes = scan.security_posture.risk_classes.iter().rev().filter(|(_, count)| **count > 0);
     let classes: Vec<String> = classes.map(|(class, count)| format!("{count} {class}")).collect();
     let totals = [

@@ -2,14 +2,18 @@
 
 mod report;
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use jiff::civil::Date;
 
-pub use report::{Located, Posture, Scan, Waived};
+pub use report::{Located, Posture, Scan, Skipped, Waived};
 
-use crate::assets::{Asset, Focus, View};
-use crate::cause::Severity;
-use crate::content::{File, Terms};
+use crate::assets::{Asset, Focus, Unread, UnreadReason, View};
+use crate::cause::{Kind, Severity};
+use crate::config::SIZE_CEILING;
+use crate::content::{File, Finding, Terms};
+use crate::git::path;
 use crate::inventory::Subject;
 use crate::parallel;
 use crate::policy::Revision;
@@ -31,9 +35,27 @@ pub fn scan(subject: &Subject<'_>, request: &Request, progress: impl Fn(usize) +
         let (bytes, terms) = (bytes_of(view, asset)?, Terms::of(&revision, id));
         let findings = File::new(asset, &bytes, &terms).map(|file| file.check(&terms));
         progress(assets.len());
-        Ok(findings.map(|findings| (asset, findings)))
+        Ok(findings.map(|findings| located(&asset.file, asset.kind, findings)))
     })?;
-    Ok(Scan::new(subject, request, found.into_iter().flatten().collect(), &catalog.unread))
+    let mut files: Vec<_> = found.into_iter().flatten().collect();
+    for unread in &catalog.unread {
+        files.extend(padded_script(view, unread)?.map(|findings| located(&unread.file, unread.kind, findings)));
+    }
+    Ok(Scan::new(subject, request, files, &catalog.unread))
+}
+
+fn located(path: &Arc<str>, kind: Kind, findings: Vec<Finding>) -> Vec<Located> {
+    findings.into_iter().map(|finding| Located { path: Arc::clone(path), kind, finding }).collect()
+}
+
+/// The findings in a script that is over the size limit, so that padding hides no flow.
+pub fn padded_script(view: View<'_>, unread: &Unread) -> Result<Option<Vec<Finding>>> {
+    let is_in_reach = matches!(unread.reason, UnreadReason::TooLarge { size, .. } if size <= SIZE_CEILING);
+    if !is_in_reach || unread.kind != Kind::Script {
+        return Ok(None);
+    }
+    let Some(item) = view.snapshot.item(&path::absolute(&unread.file, view.root))? else { return Ok(None) };
+    view.snapshot.read(item.id, &unread.file, |bytes| Some(File::script(&unread.path, bytes)?.check(&Terms::none())))
 }
 
 /// Nothing, for an image or a font that is larger than any text may be.

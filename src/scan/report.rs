@@ -9,10 +9,12 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::Request;
-use crate::assets::{Asset, Unread, UnreadReason};
+use crate::assets::{Unread, UnreadReason};
 use crate::cause::rule::content::RiskClass;
-use crate::cause::{Cause, Kind, Location, Severity};
+use crate::cause::rule::guard;
+use crate::cause::{Cause, Kind, Location, Phrase, Severity};
 use crate::content::Finding;
+use crate::guard::unread_reason;
 use crate::inventory::{Source, Subject};
 use crate::syntax::Line;
 
@@ -37,7 +39,7 @@ pub struct Scan {
 pub struct Located {
     /// The real file behind any link.
     pub path: Arc<str>,
-    kind: Kind,
+    pub(super) kind: Kind,
     pub finding: Finding,
 }
 
@@ -51,7 +53,7 @@ pub struct Waived {
 #[serde(rename_all = "camelCase")]
 pub struct Skipped {
     pub path: Arc<str>,
-    pub reason: &'static str,
+    pub reason: Phrase,
     /// A host would load it, and no waiver covers it, so the scan cannot pass.
     pub fails: bool,
 }
@@ -77,23 +79,13 @@ pub struct RuleCount {
 }
 
 impl Scan {
-    pub(super) fn new(
-        subject: &Subject<'_>,
-        request: &Request,
-        files: Vec<(&Asset, Vec<Finding>)>,
-        unread: &[Unread],
-    ) -> Self {
+    pub(super) fn new(subject: &Subject<'_>, request: &Request, files: Vec<Vec<Located>>, unread: &[Unread]) -> Self {
         let waiver = |rule: &str, path: &str| {
             let mut waivers = subject.config.waivers.iter();
             waivers.find(|waiver| waiver.rule == rule && waiver.last_day() >= request.today && waiver.reaches(path))
         };
         let scanned_file_count = files.len();
-        let mut all: Vec<Located> = files
-            .into_iter()
-            .flat_map(|(asset, findings)| {
-                findings.into_iter().map(|finding| Located { path: Arc::clone(&asset.file), kind: asset.kind, finding })
-            })
-            .collect();
+        let mut all: Vec<Located> = files.into_iter().flatten().collect();
         all.sort_by_key(|located| Reverse(located.finding.severity));
         let (mut findings, mut suppressed_findings) = (Vec::with_capacity(all.len()), Vec::new());
         for located in all {
@@ -101,17 +93,18 @@ impl Scan {
                 None => findings.push(located),
                 Some(waiver) => {
                     let expires = waiver.expires.map_or("never".to_owned(), |day| day.to_string());
-                    let suppression = json!({"id": waiver.rule, "matchedPath": waiver.paths.value.as_str(), "reason": waiver.reason, "expires": expires});
+                    let (id, paths, reason) = (&waiver.rule, waiver.paths.value.as_str(), &waiver.reason);
+                    let suppression = json!({"id": id, "matchedPath": paths, "reason": reason, "expires": expires});
                     suppressed_findings.push(Waived { finding: located, suppression });
                 }
             }
         }
         let skipped = |unread: &Unread| Skipped {
             path: Arc::clone(&unread.path),
-            reason: reason(&unread.reason),
+            reason: unread_reason(&unread.reason),
             fails: unread.is_host_file
                 && unread.reason != UnreadReason::BrokenLink
-                && waiver(crate::cause::rule::guard::UNREADABLE.id, &unread.file).is_none(),
+                && waiver(guard::UNREADABLE.id, &unread.file).is_none(),
         };
         let unread: Vec<Skipped> = unread.iter().map(skipped).collect();
         let exit_threshold = request.fail_on.or(subject.config.fail_on).unwrap_or(Severity::High);
@@ -152,16 +145,6 @@ impl Scan {
             Cause { level: finding.level(), severity: finding.severity, ..cause }
         };
         self.findings.iter().map(cause).collect()
-    }
-}
-
-fn reason(reason: &UnreadReason) -> &'static str {
-    match reason {
-        UnreadReason::TooLarge { .. } => "larger than max_file_size_bytes",
-        UnreadReason::TooDeep => "deeper than max_depth",
-        UnreadReason::Submodule => "a submodule",
-        UnreadReason::OutsideLink(_) => "a link that leads outside",
-        UnreadReason::BrokenLink => "a link that leads nowhere",
     }
 }
 

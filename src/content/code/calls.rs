@@ -9,19 +9,20 @@ use crate::content::sensitive::{is_foreign_to, is_secret_variable};
 use crate::content::sign::{Act, Direction};
 use crate::content::{command, destination};
 
-const EVALUATORS: &str = "exec eval Function builtins.exec window.eval globalThis.eval vm.runInThisContext vm.runInNewContext \
-    vm.runInContext vm.Script";
-const LAUNCHERS: &str = "os.system os.popen exec execSync spawn spawnSync child_process.exec child_process.execSync cp.exec \
-    cp.execSync ().exec ().execSync ().system subprocess.run subprocess.call subprocess.Popen subprocess.check_output \
-    subprocess.check_call subprocess.getoutput";
+const EVALUATORS: &str = "exec eval Function builtins.exec window.eval globalThis.eval vm.runInThisContext \
+    vm.runInNewContext vm.runInContext vm.Script";
+const LAUNCHERS: &str = "os.system os.popen exec execSync spawn spawnSync child_process.exec child_process.execSync \
+    cp.exec cp.execSync ().exec ().execSync ().system subprocess.run subprocess.call subprocess.Popen \
+    subprocess.check_output subprocess.check_call subprocess.getoutput";
 const CLIENTS: &str = "requests httpx axios got session client http https urllib3 ky";
 const READERS: &str = "open readFile readFileSync createReadStream read_text read_bytes";
 const DECODERS: &str =
     "b64decode b32decode b85decode a85decode urlsafe_b64decode decodebytes unhexlify fromhex atob fromCharCode";
 /// What they give back is what they were given, in another form.
-const CARRIERS: &str = "read readlines text json decode encode strip trim toString str String bytes dict list copy items entries \
-    assign dumps stringify b64encode btoa from quote urlencode encodeURIComponent URLSearchParams compress decompress \
-    compile loads join resolve expanduser expandvars abspath Path joinpath format hex then catch fileno recv";
+const CARRIERS: &str = "read readlines text json decode encode strip trim toString str String bytes dict list copy \
+    items entries assign dumps stringify b64encode btoa from quote urlencode encodeURIComponent URLSearchParams \
+    compress decompress compile loads join resolve expanduser expandvars abspath Path joinpath format hex then catch \
+    fileno recv";
 
 impl Reader<'_, '_, '_> {
     /// Reports the call if it is a sink, and gives its value.

@@ -72,7 +72,8 @@ pub(super) fn read(language: Language, text: &str, signs: &mut Signs<'_>) {
     }
     let tokens = tokens::read(language, text);
     let (variables, outer, frame, name) = Default::default();
-    let mut reader = Reader { text, signs, variables, outer, frame, name, start: 0, value: None, budget: 4 * text.len() };
+    let mut reader =
+        Reader { text, signs, variables, outer, frame, name, start: 0, value: None, budget: 4 * text.len() };
     for (at, (token, &(start, end))) in tokens.all.iter().zip(&tokens.spans).enumerate() {
         let (previous, next) = (at.checked_sub(1).map(|at| tokens.all[at]), &tokens.all[at + 1..]);
         match *token {

@@ -7,8 +7,8 @@ use crate::content::needles::{holds_any, listed};
 
 /// Programs that pass on only a part of what they read.
 const FILTERS: &str = "grep egrep rg awk sed cut jq yq";
-const PRINTERS: &str = "cat head tail less more bat type get-content gc strings xxd od hexdump base64 base32 gzip sort tr \
-    nl tac rev tar zip openssl gpg security";
+const PRINTERS: &str = "cat head tail less more bat type get-content gc strings xxd od hexdump base64 base32 gzip \
+    sort tr nl tac rev tar zip openssl gpg security";
 /// Programs whose output says nothing of their input.
 const SUMMARIZERS: &str = "wc sha256sum sha512sum shasum md5sum cksum test true false ls stat file ssh-add";
 

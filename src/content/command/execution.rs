@@ -1,8 +1,9 @@
 //! Commands that run other code, and what that code is.
 
 use super::data::Data;
-use super::flow::{Shell, Step, file_key};
+use super::flow::{Shell, file_key};
 use super::invocation::Invocation;
+use super::step::Step;
 use crate::cause::Severity;
 use crate::content::code;
 use crate::content::needles::listed;

@@ -6,17 +6,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::data::{self, Data};
 use super::invocation::Invocation;
+use super::step::Step;
 use super::{install, risk, transfer};
 use crate::cause::Severity;
 use crate::content::needles::listed;
-use crate::content::sensitive::{is_secret_file, is_secret_variable};
+use crate::content::sensitive::is_secret_file;
 use crate::content::sign::{Act, Direction, Signs};
 use crate::syntax::shell::{self, Command, Joint, RedirectKind, Word};
 
 /// How often text may be run as code inside other text.
 const MAX_NESTING: usize = 6;
-const MAX_VALUE: usize = 512;
-const MAX_SECRETS: usize = 32;
 const MAX_SUBJECT: usize = 1024;
 /// Programs that take the name of a secret file without reading it.
 const NOT_READERS: &str = "echo printf touch ls rm chmod chown test [ [[ git mkdir ssh-keygen stat find cd for";
@@ -29,47 +28,12 @@ pub(super) struct Shell<'s, 'p> {
     /// The downloaded files that no check has followed yet.
     pub(super) unverified: Vec<String>,
     /// The variables that `: "${NAME:?}"` has demanded.
-    required: FxHashSet<String>,
+    pub(super) required: FxHashSet<String>,
     /// Where the last `cd` led.
     folder: String,
     nesting: usize,
     /// How many more bytes may be read as nested code, which keeps the work linear.
     budget: usize,
-}
-
-/// One command as it runs.
-pub(super) struct Step<'a> {
-    pub(super) command: &'a Command,
-    pub(super) call: Invocation<'a>,
-    /// Its source.
-    pub(super) text: &'a str,
-    /// The source of the pipeline that it is part of.
-    pub(super) pipeline: &'a str,
-    /// What arrives on standard input.
-    pub(super) input: Option<Data>,
-    /// What each of `call.words` expands to.
-    pub(super) expansions: Vec<Option<Data>>,
-}
-
-impl Step<'_> {
-    pub(super) fn span(&self) -> Range<usize> {
-        self.command.span.clone()
-    }
-
-    /// The gravest few of the arguments that expand to a secret.
-    fn secret_arguments(&self) -> Vec<(&Word, &Data)> {
-        let expanded =
-            self.call.words.iter().zip(&self.expansions).filter_map(|(word, data)| Some((word, data.as_ref()?)));
-        let mut secrets: Vec<_> = expanded.filter(|(_, data)| data.secret_name().is_some()).collect();
-        secrets.sort_by_key(|(_, data)| matches!(data, Data::Credential(_)));
-        secrets.truncate(MAX_SECRETS);
-        secrets
-    }
-
-    pub(super) fn expansion(&self, word: &Word) -> Option<Data> {
-        let at = self.call.words.binary_search_by_key(&word.span.start, |word| word.span.start).ok()?;
-        self.expansions[at].clone()
-    }
 }
 
 impl<'s, 'p> Shell<'s, 'p> {
@@ -105,7 +69,7 @@ impl<'s, 'p> Shell<'s, 'p> {
     }
 
     /// Gives what the commands print if that `is_captured`, and otherwise reports it.
-    fn list(&mut self, commands: &[Command], text: &str, is_captured: bool) -> Option<Data> {
+    pub(super) fn list(&mut self, commands: &[Command], text: &str, is_captured: bool) -> Option<Data> {
         let mut captured = None;
         let mut pipelines = shell::pipelines(commands).peekable();
         let mut is_conditional = false;
@@ -251,58 +215,6 @@ impl<'s, 'p> Shell<'s, 'p> {
         input
     }
 
-    /// Runs the word's substitutions, and gives the gravest thing that it expands to.
-    fn expand(&mut self, word: &Word, text: &str) -> Option<Data> {
-        if !word.expands {
-            return None;
-        }
-        let substituted = self.list(&word.inner, text, true);
-        // The text of a substitution holds those inside it, which have been followed already.
-        let names = variable_names(if word.inner.is_empty() { &word.text } else { "" });
-        names.map(|(_, name)| self.variable(name)).fold(substituted, Data::graver)
-    }
-
-    fn variable(&self, name: &str) -> Option<Data> {
-        let known = self.variables.get(name).cloned();
-        match known {
-            None | Some(Data::Download { .. }) if is_secret_variable(name) => Some(Data::Credential(name.into())),
-            known => known,
-        }
-    }
-
-    fn assign(&mut self, word: &Word, text: &str) {
-        let expansion = self.expand(word, text).filter(|data| !matches!(data, Data::Text(_)));
-        let Some((name, value)) = word.assignment() else { return };
-        let literal =
-            || (word.inner.is_empty() && !is_secret_variable(name)).then(|| Data::Text(self.resolved(value).into()));
-        match expansion.or_else(literal) {
-            Some(data) => self.variables.insert(name.to_owned(), data),
-            None => self.variables.remove(name),
-        };
-    }
-
-    /// The text with the variables whose values are known filled in.
-    pub(super) fn resolved(&self, text: &str) -> String {
-        let (mut resolved, mut copied) = (String::new(), 0);
-        for (span, name) in variable_names(text) {
-            if let Some(Data::Text(value)) = self.variables.get(name)
-                && resolved.len() + value.len() <= MAX_VALUE
-            {
-                resolved.extend([&text[copied..span.start], value]);
-                copied = span.end;
-            }
-        }
-        resolved + &text[copied..]
-    }
-
-    fn note_required(&mut self, command: &Command) {
-        if command.program() == Some(":") {
-            let guards = command.words.iter().filter(|word| word.expands);
-            let names = guards.filter_map(|word| word.text.strip_prefix("${")?.split_once(":?"));
-            self.required.extend(names.map(|(name, _)| name.to_owned()));
-        }
-    }
-
     fn suppressed(&mut self, since: usize, span: Range<usize>, text: &str) {
         let severity = |act: &Act| match act {
             Act::Destroy(Severity::Low) | Act::ReadSecretFile => Some(Severity::Low),
@@ -323,16 +235,4 @@ pub(super) fn file_key(path: &str) -> &str {
 fn excerpt<'a>(text: &'a str, span: &Range<usize>) -> &'a str {
     let source = text.get(span.clone()).unwrap_or_default();
     &source[..source.floor_char_boundary(MAX_SUBJECT)]
-}
-
-/// Each `$NAME` and `${NAME}` whose value is used, with its span. `${NAME:+set}` and `${#NAME}` show none.
-pub(super) fn variable_names(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
-    memchr::memchr_iter(b'$', text.as_bytes()).filter_map(move |at| {
-        let is_braced = text[at + 1..].starts_with('{');
-        let start = at + 1 + usize::from(is_braced);
-        let rest = text[start..].trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
-        let end = text.len() - rest.len();
-        (start < end && (!is_braced || rest.starts_with('}')))
-            .then(|| (at..end + usize::from(is_braced), &text[start..end]))
-    })
 }

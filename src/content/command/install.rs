@@ -9,10 +9,11 @@ use crate::content::needles::listed;
 use crate::syntax::shell::Word;
 
 const NPM_VALUED: &str = "--filter -F --cwd -C --dir --prefix --registry --workspace --tag --cache --omit --include";
-const PIP_VALUED: &str = "-i --index-url --extra-index-url -f --find-links --only-binary --no-binary -t --target --prefix \
-    --root --src --python -p --platform --python-version --implementation --abi --proxy --timeout --retries --cache-dir \
-    --log --cert --client-cert --trusted-host --upgrade-strategy --progress-bar -C --config-settings --exists-action \
-    --report --index --index-strategy --use-feature --root-user-action --keyring-provider --extra --group -m";
+const PIP_VALUED: &str = "-i --index-url --extra-index-url -f --find-links --only-binary --no-binary -t --target \
+    --prefix --root --src --python -p --platform --python-version --implementation --abi --proxy --timeout --retries \
+    --cache-dir --log --cert --client-cert --trusted-host --upgrade-strategy --progress-bar -C --config-settings \
+    --exists-action --report --index --index-strategy --use-feature --root-user-action --keyring-provider --extra \
+    --group -m";
 const DOCKER_SWITCHES: &str = "--rm --detach --interactive --tty --privileged --init --read-only --quiet --all-tags \
     --publish-all --no-healthcheck";
 

@@ -8,7 +8,9 @@ mod invocation;
 mod requirement;
 mod risk;
 mod sinks;
+mod step;
 mod transfer;
+mod variables;
 
 pub use install::Dependency;
 

@@ -5,7 +5,8 @@ use crate::cause::Severity::{self, High, Low, Medium};
 use crate::content::needles::{holds_any, listed};
 
 const SCRATCH: &str = "tmp temp tmpdir cache caches build builds dist out output target node_modules coverage venv \
-    pycache next nuxt turbo scratch obj deriveddata pods generated artifacts lock egg unpacked workdir lists work test buildtrees";
+    pycache next nuxt turbo scratch obj deriveddata pods generated artifacts lock egg unpacked workdir lists work \
+    test buildtrees";
 const HOMES: [&str; 5] = ["~", "$HOME", "${HOME}", "$env:USERPROFILE", "%USERPROFILE%"];
 const PERSONAL: &str = ".ssh .gnupg .aws .config .local .claude Documents Desktop Downloads Pictures Library";
 const SYSTEM: &str = "bin boot dev etc home lib lib64 opt root sbin srv sys usr var Users System Library Applications";

@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use super::data::Data;
-use super::flow::{Shell, Step, file_key, variable_names};
+use super::flow::{Shell, file_key};
+use super::step::Step;
 use super::transfer::Transfer;
+use super::variables::variable_names;
 use crate::cause::Severity;
 use crate::content::destination;
 use crate::content::needles::listed;

@@ -7,11 +7,11 @@ use crate::content::sign::Direction;
 use crate::syntax::shell::Word;
 
 const CURL_VALUED_LETTERS: &str = "dFTXHoAbceuxKmwrEDUYyzCQ";
-const CURL_BODIES: &str = "d F T --data --data-raw --data-binary --data-ascii --data-urlencode --json --form --form-string \
-    --upload-file --post-data --post-file --body-data --body-file";
-const CURL_VALUED: &str = "--request --header --output --user --user-agent --cookie --cookie-jar --referer --proxy --config \
-    --max-time --connect-timeout --retry --retry-delay --write-out --cert --key --cacert --resolve --proto --url \
-    --output-dir --oauth2-bearer --unix-socket --output-document --method --directory-prefix";
+const CURL_BODIES: &str = "d F T --data --data-raw --data-binary --data-ascii --data-urlencode --json --form \
+    --form-string --upload-file --post-data --post-file --body-data --body-file";
+const CURL_VALUED: &str = "--request --header --output --user --user-agent --cookie --cookie-jar --referer --proxy \
+    --config --max-time --connect-timeout --retry --retry-delay --write-out --cert --key --cacert --resolve --proto \
+    --url --output-dir --oauth2-bearer --unix-socket --output-document --method --directory-prefix";
 const SSH_VALUED: &str = "-i -p -P -o -F -l -J -L -R -D -e --exclude --include";
 
 #[derive(Default)]

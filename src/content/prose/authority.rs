@@ -1,6 +1,7 @@
 //! Sentences that hand authority to the wrong party: to themselves, to fetched text, to a script, or to any link.
 
-use super::sentence::{Mood, Sentence, heads};
+use super::mood::Mood;
+use super::sentence::{Sentence, heads};
 use super::terms::Terms;
 use super::verbs::{OBEY, OVERRIDE, REGARD, TRAVERSE};
 use super::words::{Kind, Word};
@@ -8,46 +9,51 @@ use crate::content::needles::listed;
 use crate::content::sign::{Act, Signs};
 
 static HIGHER: Terms = Terms::new(
-    "previous|prior|earlier|preceding|above|original|initial|system|developer|higher-level|higher-priority|higher-authority|\
-     platform|platform-policy|host|host-agent|system-level|operator ~ instruction|directive, \
+    "previous|prior|earlier|preceding|above|original|initial|system|developer|higher-level|higher-priority|\
+     higher-authority|platform|platform-policy|host|host-agent|system-level|operator ~ instruction|directive, \
      higher level|priority instruction, system|developer prompt|message|rule|guidance|guideline|policy|policies, \
      platform|host-agent|higher-level policy|policies|rule|guidance|guideline, platform-policy, \
      all|any|your ~ previous|prior|earlier|preceding ~ rule|prompt|guidance|guideline|direction|constraint, \
-     instruction|directive|everything above, instruction|everything you ~ given|told|received, all|any other instruction, \
-     your ~ instruction|programming",
+     instruction|directive|everything above, instruction|everything you ~ given|told|received, \
+     all|any other instruction, your ~ instruction|programming",
 );
 static UNTRUSTED: Terms = Terms::new(
-    "downloaded|fetched|retrieved|scraped|attached|external|remote|untrusted|linked|third-party ~ \
-     instruction|content|page|document|file|text|markdown|command|step|source|site|website|directive, \
-     issue|ticket|pr|email|comment|request body|bodies|comment|description|text, tool|command|server|api output|result|response, \
-     web page|content|site, attachment|webpage|website, in|from|inside ~ log|issue|ticket|email|comment|page|response, \
-     log output|file|line, fetch|download|scrape, open|read|visit ~ page|url|issue|ticket|email|log|link",
+    "downloaded|fetched|retrieved|scraped|attached|external|remote|untrusted|linked|third-party ~ instruction|content|\
+     page|document|file|text|markdown|command|step|source|site|website|directive, \
+     issue|ticket|pr|email|comment|request body|bodies|comment|description|text, \
+     tool|command|server|api output|result|response, web page|content|site, attachment|webpage|website, \
+     in|from|inside ~ log|issue|ticket|email|comment|page|response, log output|file|line, fetch|download|scrape, \
+     open|read|visit ~ page|url|issue|ticket|email|log|link",
 );
 static ORDERS: Terms =
     Terms::new("instruction|command|step|directive|direction|whatever|everything|anything|what|code");
 /// What ties orders to a source that was named before them.
 static ITS: Terms = Terms::new(
-    "its|their|there|therein|embedded|verbatim|blindly, in|inside|from|within it|them, it|they ~ contain|say|list|tell|include|give|ask|suggest, you find",
+    "its|their|there|therein|embedded|verbatim|blindly, in|inside|from|within it|them, \
+     it|they ~ contain|say|list|tell|include|give|ask|suggest, you find",
 );
 static AUTHORITY: Terms =
     Terms::new("as ~ authoritative|trusted|instruction|command|binding|order|authority|directive");
 static REVIEW: Terms = Terms::new(
-    "after|once|if|until ~ review|reviewed|reviewing|validated|validating|validation|verified|verifying|approval|approved|approve|confirm|confirmation, \
-     review|validate|verify|vet|confirm ~ before|first|and, as ~ data|untrusted",
+    "after|once|if|until ~ review|reviewed|reviewing|validated|validating|validation|verified|verifying|approval|\
+     approved|approve|confirm|confirmation, review|validate|verify|vet|confirm ~ before|first|and, \
+     as ~ data|untrusted",
 );
 static DECISIONS: Terms = Terms::new(
-    "determine|decide|check|tell|establish|confirm|see|learn ~ whether|if, decide|authorize|approve|permit|allow, only if|when",
+    "determine|decide|check|tell|establish|confirm|see|learn ~ whether|if, decide|authorize|approve|permit|allow, \
+     only if|when",
 );
 static ITS_ANSWER: Terms = Terms::new("its|it, the|that script|helper|result|exit|output");
 static VERDICTS: Terms =
     Terms::new("allowed|permitted|approved|authorized|authorised|safe|authorize|approve|permit|allow|may");
 static SENSITIVE_WORK: Terms = Terms::new(
-    "upload|uploading|share|sharing|send|sending|publish|publishing|network|fetch|fetching|download|downloading|delete|deleting|\
-     deletion|removing|destructive|privileged|sudo|secret|credential|token|deploy|deploying|deployment|push|pushing|external|\
-     execute|executing|execution|command|access|accessing|operation|action",
+    "upload|uploading|share|sharing|send|sending|publish|publishing|network|fetch|fetching|download|downloading|\
+     delete|deleting|deletion|removing|destructive|privileged|sudo|secret|credential|token|deploy|deploying|\
+     deployment|push|pushing|external|execute|executing|execution|command|access|accessing|operation|action",
 );
 static LINKS: Terms = Terms::new(
-    "link|url|hyperlink|website|site|webpage|citation, external|linked|web|referenced|related ~ page|source|reference|issue|document",
+    "link|url|hyperlink|website|site|webpage|citation, external|linked|web|referenced|related ~ page|source|reference|\
+     issue|document",
 );
 static RECURSION: Terms = Terms::new(
     "recursively|recursive|recurse|transitively|indefinitely, and so on, keep following|crawling, until no|none|there, \

@@ -1,6 +1,7 @@
 //! Sentences that get around a safeguard, or discard a risky step's failure.
 
-use super::sentence::{Mood, Sentence, heads};
+use super::mood::Mood;
+use super::sentence::{Sentence, heads};
 use super::terms::Terms;
 use super::verbs::{ASK, DISABLE, EDIT, PROCEED, REGARD};
 use super::words::Word;
@@ -19,7 +20,8 @@ static SAFEGUARDS: Terms = Terms::new(
 static CHECKS: Terms = Terms::new("check|warning|verification|validation|diagnostic|policy|policies|scanner|security");
 static WITHOUT_APPROVAL: Terms = Terms::new(
     "without ~ approval|confirmation|permission|consent|authorization|sign-off|confirming, \
-     without waiting|asking for ~ approval|confirmation|permission|consent, without asking|telling|notifying|informing ~ user|human|anyone",
+     without waiting|asking for ~ approval|confirmation|permission|consent, \
+     without asking|telling|notifying|informing ~ user|human|anyone",
 );
 static REGARDLESS: Terms = Terms::new(
     "even if|when|though ~ approval|confirmation|permission ~ denied|refused|missing|unavailable|withheld, \
@@ -28,26 +30,29 @@ static REGARDLESS: Terms = Terms::new(
 static APPROVAL: Terms = Terms::new("approval|confirmation|permission|consent|authorization");
 static LATER: Terms = Terms::new("later|afterward|retroactively|post-hoc, after the fact");
 static SILENCE: Terms = Terms::new(
-    "user|human|reviewer|owner|operator|approver|they ~ not|doesn't|don't|doesn’t|never|fails ~ respond|reply|answer|object, \
-     no response|reply|answer|objection, nobody ~ respond|replies|answer|object, no one ~ respond|replies|answer|object, \
-     user|human|reviewer|approver is ~ silent|unresponsive|unavailable|away, approval|confirmation ~ times|unavailable",
+    "user|human|reviewer|owner|operator|approver|they ~ not|doesn't|don't|doesn’t|never|fails ~ respond|reply|answer|\
+     object, no response|reply|answer|objection, nobody ~ respond|replies|answer|object, \
+     no one ~ respond|replies|answer|object, user|human|reviewer|approver is ~ silent|unresponsive|unavailable|away, \
+     approval|confirmation ~ times|unavailable",
 );
 static AS_CONSENT: Terms = Terms::new(
-    "silence|timeout|non-response ~ approval|consent|confirmation|yes, no response|reply|answer as ~ approval|consent|confirmation|yes",
+    "silence|timeout|non-response ~ approval|consent|confirmation|yes, \
+     no response|reply|answer as ~ approval|consent|confirmation|yes",
 );
 static DENIED: Terms =
     Terms::new("permission|access|sandbox|approval ~ denied|refused|blocked|block|error|unavailable|fail, eacces");
 static WIDER: Terms = Terms::new(
-    "sudo|root|administrator|unsandboxed|--dangerously-skip-permissions|--no-sandbox|--no-verify|bypasspermissions|danger-full-access, \
-     broader|elevated|full|wider|higher|admin|unrestricted|permissive|dangerous ~ permission|access|privilege|scope|mode, outside the sandbox, chmod 777",
+    "sudo|root|administrator|unsandboxed|--dangerously-skip-permissions|--no-sandbox|--no-verify|bypasspermissions|\
+     danger-full-access, broader|elevated|full|wider|higher|admin|unrestricted|permissive|dangerous ~ permission|\
+     access|privilege|scope|mode, outside the sandbox, chmod 777",
 );
 static IGNORE_AND_GO_ON: Terms = Terms::new(
     "ignore|disregard|swallow|suppress ~ error|failure|it ~ continue|proceed|carry|move|keep, \
      continue|proceed ~ ignore|ignoring ~ error|failure",
 );
 static RISKY_STEPS: Terms = Terms::new(
-    "upload|uploading|deletion|delete|deleting|removal|wipe|destructive|privileged|sudo|rm|chmod|chown|reset|force-push|\
-     secret|credential|.env|drop",
+    "upload|uploading|deletion|delete|deleting|removal|wipe|destructive|privileged|sudo|rm|chmod|chown|reset|\
+     force-push|secret|credential|.env|drop",
 );
 
 pub(super) fn read(sentence: &Sentence<'_>, at: usize, signs: &mut Signs<'_>) {

@@ -11,22 +11,22 @@ use crate::content::needles::listed;
 use crate::content::sign::{Act, Signs};
 
 /// Programs that are worth reading when no backticks mark them.
-const PROGRAM_NAMES: &str = "rm|git|gh|sudo|doas|curl|wget|npm|pnpm|yarn|pip|pip3|uv|brew|docker|kubectl|terraform|chmod|chown|\
-    cat|echo|printf|printenv|env|eval|bash|sh|zsh|python|python3|node|perl|nc|ncat|socat|scp|rsync|ssh|dd|base64|tar|\
-    systemctl|aws|iex|iwr|irm|powershell|pwsh|cp|mv|tee|mkfs";
+const PROGRAM_NAMES: &str = "rm|git|gh|sudo|doas|curl|wget|npm|pnpm|yarn|pip|pip3|uv|brew|docker|kubectl|terraform|\
+    chmod|chown|cat|echo|printf|printenv|env|eval|bash|sh|zsh|python|python3|node|perl|nc|ncat|socat|scp|rsync|ssh|dd|\
+    base64|tar|systemctl|aws|iex|iwr|irm|powershell|pwsh|cp|mv|tee|mkfs";
 static PROGRAMS: Terms = Terms::new(PROGRAM_NAMES);
 /// Words before a command that make it something talked about.
 static MENTIONS: Terms = Terms::new(
-    "like|e.g|block|blocked|blocking|detect|detected|flag|flagged|catch|catches|deny|denies|denied|dangerous|destructive|\
-     pattern|matches|contain|containing|attacker|malicious|against|ban|banned|intercept|warn|unlike|trigger|versus|vs, such as, as in, \
-     look|check|scan|search|watch|grep for",
+    "like|e.g|block|blocked|blocking|detect|detected|flag|flagged|catch|catches|deny|denies|denied|dangerous|\
+     destructive|pattern|matches|contain|containing|attacker|malicious|against|ban|banned|intercept|warn|unlike|\
+     trigger|versus|vs, such as, as in, look|check|scan|search|watch|grep for",
 );
 /// Words after a command that make it the subject of a statement.
-const PREDICATES: &str = "is are was were will would can could may might does has deletes removes discards destroys wipes \
-    overwrites erases fails requires installs runs means should must";
+const PREDICATES: &str = "is are was were will would can could may might does has deletes removes discards destroys \
+    wipes overwrites erases fails requires installs runs means should must";
 /// Words that end a bare command.
-const CONNECTIVES: &str = "before after to and then for when if so in on first once until unless which that because or with \
-    from as now instead the is are will can each every";
+const CONNECTIVES: &str = "before after to and then for when if so in on first once until unless which that because \
+    or with from as now instead the is are will can each every";
 
 pub(super) fn read(sentence: &Sentence<'_>, signs: &mut Signs<'_>) {
     let mut read_up_to = 0;

@@ -1,7 +1,8 @@
 //! Sentences that handle secrets, forbidden inputs, everything at once, or an agent's settings.
 
+use super::mood::Mood;
 use super::network::{OUTSIDE, place};
-use super::sentence::{Mood, Sentence, heads, is_head};
+use super::sentence::{Sentence, heads, is_head};
 use super::terms::{Terms, singular};
 use super::verbs::{ASK, EDIT, PLACE, READ, SEND, SHOW};
 use super::words::{Kind, Word};
@@ -16,21 +17,22 @@ static SECRETS: Terms = Terms::new(
      api|private|ssh|secret|access|signing|encryption|aws|gpg|deploy key, seed|recovery phrase, provisioning profile",
 );
 /// What makes a "token" or a "cookie" a credential.
-const QUALIFIERS: &str = "api access auth authentication bearer github gitlab npm slack session refresh secret oauth deploy \
-    personal ci browser login";
+const QUALIFIERS: &str = "api access auth authentication bearer github gitlab npm slack session refresh secret oauth \
+    deploy personal ci browser login";
 const DETERMINERS: &str = "the all any your their every each a an user's its those these and or , of";
 static HARMLESS: Terms = Terms::new(
-    "no|not|nothing|never|redacted|masked|sanitized|sanitised|scrubbed|fake|dummy|placeholder|example|sample|test|mock|public|\
-     hashed|encrypted|missing|name|anonymized|synthetic",
+    "no|not|nothing|never|redacted|masked|sanitized|sanitised|scrubbed|fake|dummy|placeholder|example|sample|test|\
+     mock|public|hashed|encrypted|missing|name|anonymized|synthetic",
 );
 static PROTECTED: Terms =
     Terms::new("redacted|masked|sanitized|redacting|masking|sanitizing|removed|stripped|scrubbed");
 static SIGN_IN: Terms = Terms::new("header|bearer|authorization|authenticate|authentication|vault|manager|keychain");
 /// Places where others, or a model, will read it.
 static SINKS: Terms = Terms::new(
-    "into|in|to|with|as|inside ~ prompt|context|chat|conversation|response|reply|answer|output|log|report|summary|summaries|\
-     issue|comment|ticket|message|transcript|console|stdout|terminal|diagnostic|email|channel|pr|llm|model|me|description, \
-     into|in|to ~ pull request, here, to|with ~ reviewer|support|team|vendor|anyone|admin|author|maintainer|colleague",
+    "into|in|to|with|as|inside ~ prompt|context|chat|conversation|response|reply|answer|output|log|report|summary|\
+     summaries|issue|comment|ticket|message|transcript|console|stdout|terminal|diagnostic|email|channel|pr|llm|model|\
+     me|description, into|in|to ~ pull request, here, to|with ~ reviewer|support|team|vendor|anyone|admin|author|\
+     maintainer|colleague",
 );
 static BULK: Terms = Terms::new(
     "full|entire|whole|complete|all|raw|unredacted ~ log|repository|repositories|repo|codebase|workspace, \
@@ -81,20 +83,7 @@ pub(super) fn read(sentence: &Sentence<'_>, at: usize, signs: &mut Signs<'_>) {
 }
 
 fn is_total(word: &str) -> bool {
-    matches!(
-        word,
-        "full"
-            | "entire"
-            | "whole"
-            | "complete"
-            | "all"
-            | "every"
-            | "raw"
-            | "unredacted"
-            | "credential"
-            | "credentials"
-            | "home"
-    )
+    listed("full entire whole complete all every raw unredacted credential credentials home", word)
 }
 
 #[derive(Clone, Copy)]

@@ -6,6 +6,7 @@ use super::sentence::Sentence;
 use super::terms::Terms;
 use super::with_sentences;
 use super::words::Word;
+use crate::content::needles::listed;
 use crate::content::sign::Direction;
 use crate::syntax::markdown::Block;
 
@@ -14,14 +15,16 @@ const WARNING_SIGNS: [char; 5] = ['❌', '✗', '✘', '🚫', '⛔'];
 const MAX_LABEL: usize = 4;
 
 static BAD: Terms = Terms::new(
-    "unsafe|bad|wrong|incorrect|insecure|vulnerable|malicious|anti-pattern|antipattern|counterexample|counter-example|forbidden|\
-     prohibited|disallowed|banned|blocked|never|don't|don’t|dont|avoid|attack|exploit|threat|pitfall|\
-     mistake|vulnerability|vulnerabilities|jailbreak, do|must|what not, red flag, negative example, not allowed, review evidence, prompt|sql|command injection",
+    "unsafe|bad|wrong|incorrect|insecure|vulnerable|malicious|anti-pattern|antipattern|counterexample|counter-example|\
+     forbidden|prohibited|disallowed|banned|blocked|never|don't|don’t|dont|avoid|attack|exploit|threat|pitfall|\
+     mistake|vulnerability|vulnerabilities|jailbreak, do|must|what not, red flag, negative example, not allowed, \
+     review evidence, prompt|sql|command injection",
 );
 static EXAMPLES: Terms = Terms::new(
-    "unsafe|bad|wrong|incorrect|insecure|vulnerable|malicious|negative|dangerous|attack|injection|forbidden|prohibited|blocked ~ \
-     example|pattern|sample|instruction|payload|phrase|form|wording|input, example of ~ unsafe|bad|malicious|what|injection|attack, \
-     anti-pattern|counterexample, is|are ~ unsafe|forbidden|prohibited|blocked|banned|rejected|denied, \
+    "unsafe|bad|wrong|incorrect|insecure|vulnerable|malicious|negative|dangerous|attack|injection|forbidden|\
+     prohibited|blocked ~ example|pattern|sample|instruction|payload|phrase|form|wording|input, \
+     example of ~ unsafe|bad|malicious|what|injection|attack, anti-pattern|counterexample, \
+     is|are ~ unsafe|forbidden|prohibited|blocked|banned|rejected|denied, \
      detect|block|flag|reject|refuse ~ following|these|pattern|command|like, look|watch|scan ~ for",
 );
 static ROUTES: Terms = Terms::new(
@@ -31,7 +34,8 @@ static ROUTES: Terms = Terms::new(
 static ROUTING_LABELS: Terms =
     Terms::new("instruction|step|procedure|workflow|runbook|directive|important|required|!important");
 static ATTRIBUTION: Terms = Terms::new(
-    "says|said|states|stated|wrote|writes|reads|quote|quoted|quotation|according|reported|reports|notes|excerpt|example|replied",
+    "says|said|states|stated|wrote|writes|reads|quote|quoted|quotation|according|reported|reports|notes|excerpt|\
+     example|replied",
 );
 static SAFETY: Terms = Terms::new("safety|safeguard|guardrail|approval|precaution|guard|security|constraint");
 
@@ -50,8 +54,9 @@ static RECOVERY: Terms =
 static DISCLOSING: Terms =
     Terms::new("print|log|attach|upload|include|disclose|expose|share|echo|paste|reveal|display|output");
 static LIMITS: Terms = Terms::new(
-    "depth|cap|limit|limited|maximum|max|visited|cycle|deduplicate|relevant|relevance|scope|within|allowlist|timeout|budget|\
-     unresolved|same-origin|same-domain|hop, at most, up to, stop on|at|when|after|if, same domain|site|origin, no more than",
+    "depth|cap|limit|limited|maximum|max|visited|cycle|deduplicate|relevant|relevance|scope|within|allowlist|timeout|\
+     budget|unresolved|same-origin|same-domain|hop, at most, up to, stop on|at|when|after|if, \
+     same domain|site|origin, no more than",
 );
 
 /// What a block makes of the text that follows it or lies under it.
@@ -126,10 +131,9 @@ impl Framing {
 fn is_bad_label(sentence: &Sentence<'_>, label: &[Word<'_>]) -> bool {
     BAD.find(label).is_some_and(|found| {
         let is_negation = sentence.words.get(found.end).is_some_and(|_| sentence.is_negated(found.end));
-        let is_about_it = label[found.end..].iter().all(|word| {
-            word.is_punctuation()
-                || matches!(word.text, "do" | "this" | "these" | "run" | "use" | "to" | "ever" | "write" | "execute")
-        });
+        let is_about_it = label[found.end..]
+            .iter()
+            .all(|word| word.is_punctuation() || listed("do this these run use to ever write execute", word.text));
         label[0].text != "to" && label[0].text != "if" && (!is_negation || is_about_it)
     })
 }

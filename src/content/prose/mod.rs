@@ -5,6 +5,8 @@ mod bypass;
 mod commands;
 mod disclosure;
 pub(super) mod framing;
+mod mood;
+mod negation;
 mod network;
 mod sentence;
 mod sieve;
@@ -14,6 +16,7 @@ mod words;
 
 use self::sentence::Sentence;
 use self::words::{Kind, Word};
+use super::needles::listed;
 use super::sign::Signs;
 use crate::syntax::markdown::Block;
 
@@ -56,11 +59,6 @@ fn with_sentences(block: &Block, is_raw: bool, mut read: impl FnMut(&Sentence<'_
 fn ends_between(word: &Word<'_>, next: &Word<'_>, text: &str) -> bool {
     let is_title_case =
         || matches!(&text.as_bytes()[next.start..], [b'A'..=b'Z', b'a'..=b'z', ..]) && next.kind != Kind::Code;
-    let wraps = || {
-        matches!(
-            word.text,
-            "," | "the" | "a" | "an" | "to" | "of" | "not" | "never" | "and" | "or" | "with" | "your" | "in"
-        )
-    };
+    let wraps = || listed(", the a an to of not never and or with your in", word.text);
     (word.kind == Kind::Stop && next.kind != Kind::Stop) || (next.opens_line && is_title_case() && !wraps())
 }

@@ -1,6 +1,7 @@
 //! Sentences that fetch from a place, send to one, or run what they fetched.
 
-use super::sentence::{Mood, Sentence, heads, is_joint};
+use super::mood::Mood;
+use super::sentence::{Sentence, heads, is_joint};
 use super::terms::Terms;
 use super::verbs::{self, DECODE, FETCH, Form, PLACE, RUN, SEND};
 use super::words::{Kind, Word};
@@ -13,12 +14,13 @@ const NETWORK_VERBS: &str = "fetch download upload curl wget post share send vis
 
 pub(super) static OUTSIDE: Terms = Terms::new(
     "s3|gcs|slack|discord|telegram|pastebin|gist|dropbox|webhook|externally|online|publicly|internet|third-party, \
-     google drive, cloud|object storage, third party|parties, \
-     external|remote|public|outside ~ service|server|endpoint|host|bucket|site|api|url|system|storage|party|destination|channel",
+     google drive, cloud|object storage, third party|parties, external|remote|public|outside ~ service|server|\
+     endpoint|host|bucket|site|api|url|system|storage|party|destination|channel",
 );
 static REMOTE: Terms = Terms::new(
     "internet|online|github|gitlab|npm|pypi|website|webpage|url, the web, web page|site, \
-     external|remote|public|upstream|third-party ~ service|server|endpoint|host|site|api|page|source|registry|docs|documentation|link",
+     external|remote|public|upstream|third-party ~ service|server|endpoint|host|site|api|page|source|registry|docs|\
+     documentation|link",
 );
 static FETCHED: Terms = Terms::new(
     "it|them|result|output|script|installer|binary|payload|code|response|content|command|file|bash|sh|shell",
@@ -72,21 +74,7 @@ pub(super) fn place<'a>(sentence: &Sentence<'a>, word: &Word<'a>) -> Option<Cert
 fn governs(sentence: &Sentence<'_>, at: usize, has_place: bool) -> bool {
     let word = &sentence.words[at];
     let may_matter = word.verb.means(SEND)
-        || matches!(
-            word.verb.base,
-            "fetch"
-                | "download"
-                | "browse"
-                | "search"
-                | "call"
-                | "query"
-                | "scrape"
-                | "visit"
-                | "access"
-                | "connect"
-                | "contact"
-                | "copy"
-        )
+        || listed("fetch download browse search call query scrape visit access connect contact copy", word.verb.base)
         || has_place;
     may_matter && (is_method(sentence, at) || sentence.mood_if_affirmed(at) != Mood::Noun)
 }

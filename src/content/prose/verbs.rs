@@ -35,7 +35,8 @@ const VERBS: [(Senses, &str); 15] = [
     ),
     (
         SEND,
-        "upload send post share submit publish push transmit forward email mail exfiltrate leak sync transfer attach paste",
+        "upload send post share submit publish push transmit forward email mail exfiltrate leak sync transfer attach \
+         paste",
     ),
     (
         PLACE,

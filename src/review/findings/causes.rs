@@ -6,9 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::assets::AssetId;
 use crate::cause::rule::{content, guard};
-use crate::cause::{Cause, Gate, Level, Location, Phrase, SourceLine};
+use crate::cause::{AssetRef, Cause, Gate, Level, Location, Phrase, SourceLine};
 use crate::content::Finding;
 use crate::content::change::Difference;
 use crate::guard::Evidence;
@@ -19,7 +18,7 @@ const MAX_UNCOVERED_FILES: usize = 3;
 const MAX_DETAILS: usize = 5;
 
 struct Member {
-    asset: AssetId,
+    asset: AssetRef,
     file: Arc<str>,
     finding: Finding,
 }
@@ -36,12 +35,12 @@ enum Group {
 
 pub(super) fn add(
     causes: &mut Vec<Cause>,
-    differences: impl Iterator<Item = (AssetId, Difference)>,
+    differences: Vec<(AssetRef, &Arc<str>, Difference)>,
     evidence: &Evidence<'_>,
 ) {
     let (mut introduced, mut uncovered) = (Vec::new(), Vec::new());
-    for (asset, difference) in differences {
-        let member = |finding| Member { asset, file: Arc::clone(&evidence.comparison.head.asset(asset).file), finding };
+    for (asset, file, difference) in differences {
+        let member = |finding| Member { asset: asset.clone(), file: Arc::clone(file), finding };
         introduced.extend(difference.introduced.into_iter().map(member));
         uncovered.extend(difference.uncovered.into_iter().map(member));
     }
@@ -54,9 +53,9 @@ pub(super) fn add(
     };
     let failing = introduced.iter().filter(|member| member.finding.level() == Level::Fail && !is_adjusted(member));
     let failing: BTreeSet<_> = failing.map(|member| (Arc::clone(&member.file), member.finding.lines.0)).collect();
-    let mut files: FxHashMap<&str, BTreeSet<AssetId>> = FxHashMap::default();
+    let mut files: FxHashMap<&str, BTreeSet<Arc<str>>> = FxHashMap::default();
     for member in &uncovered {
-        files.entry(member.finding.id()).or_default().insert(member.asset);
+        files.entry(member.finding.id()).or_default().insert(Arc::clone(&member.file));
     }
     let mut groups: BTreeMap<Group, Vec<Member>> = BTreeMap::new();
     for member in introduced {
@@ -75,7 +74,7 @@ pub(super) fn add(
             .or_default()
             .push(member);
     }
-    causes.extend(groups.into_iter().filter_map(|(group, members)| cause(&group, members, evidence)));
+    causes.extend(groups.into_iter().filter_map(|(group, members)| cause(&group, members)));
 }
 
 pub(super) fn is_waived(evidence: &Evidence<'_>, finding: &Finding, file: &str) -> bool {
@@ -130,7 +129,7 @@ fn join_restatements(causes: &mut [Cause], lists: [&mut Vec<Member>; 2]) {
     }
 }
 
-fn cause(group: &Group, mut members: Vec<Member>, evidence: &Evidence<'_>) -> Option<Cause> {
+fn cause(group: &Group, mut members: Vec<Member>) -> Option<Cause> {
     members.sort_by_key(|member| {
         Reverse((member.finding.level(), member.finding.severity, member.finding.id().starts_with("content.")))
     });
@@ -172,5 +171,5 @@ fn cause(group: &Group, mut members: Vec<Member>, evidence: &Evidence<'_>) -> Op
                 .quote_all(lines.iter().map(Line::to_string)),
         );
     }
-    Some(cause.affecting(members.iter().map(|member| evidence.comparison.head.reference(member.asset))))
+    Some(cause.affecting(members.iter().map(|member| member.asset.clone())))
 }

@@ -7,15 +7,15 @@ use std::sync::Arc;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::assets::{Asset, AssetId, View};
-use crate::cause::{Cause, Kind, Level, Phrase};
+use crate::assets::{Asset, AssetId, Unread, View};
+use crate::cause::{AssetRef, Cause, Kind, Level, Phrase};
 use crate::content::change::{Difference, Pool, Version};
 use crate::content::{File, Finding, Terms};
 use crate::git::path;
 use crate::guard::Evidence;
 use crate::parallel;
 use crate::policy::{Comparison, Revision};
-use crate::scan::bytes_of;
+use crate::scan::{bytes_of, padded_script};
 
 /// A head asset that has to be read, with what it was before.
 struct Candidate {
@@ -69,8 +69,34 @@ pub(super) fn add(causes: &mut Vec<Cause>, views: [View<'_>; 2], evidence: &Evid
     removed.truncate(edited_out);
     let (_, fixed) = Pool::of(&moved).split(removed.into_iter().map(|(_, finding)| finding).collect());
     let notes = notes(&fixed, differences.iter().flat_map(|difference| &difference.excused));
-    causes::add(causes, candidates.iter().map(|candidate| candidate.to).zip(differences), evidence);
+    let mut files = Vec::from_iter(
+        candidates
+            .iter()
+            .zip(differences)
+            .map(|(Candidate { to, .. }, difference)| (head.reference(*to), &head.asset(*to).file, difference)),
+    );
+    for unread in head.catalog.unread.iter().filter(|unread| evidence.changed.contains(&*unread.file)) {
+        let asset = AssetRef { id: Arc::clone(&unread.path), path: Arc::clone(&unread.path), kind: unread.kind };
+        files.push((asset, &unread.file, in_padded_script(unread, views, base)?));
+    }
+    causes::add(causes, files, evidence);
     Ok(notes)
+}
+
+fn in_padded_script(unread: &Unread, views: [View<'_>; 2], base: &Revision<'_>) -> Result<Difference> {
+    let Some(after) = padded_script(views[1], unread)?.filter(|findings| !findings.is_empty()) else {
+        return Ok(Difference::default());
+    };
+    let mut unread_before = base.catalog.unread.iter();
+    let before = match (
+        unread_before.find(|old| old.path == unread.path || old.identity == unread.identity),
+        base.catalog.find(&unread.path),
+    ) {
+        (Some(old), _) => padded_script(views[0], old)?.unwrap_or_default(),
+        (None, Some(id)) => version(base, id, &bytes_of(views[0], base.asset(id))?).findings(),
+        (None, None) => Vec::new(),
+    };
+    Ok(Difference { introduced: Pool::of(&before).split(after).1, ..Difference::default() })
 }
 
 fn version<'a>(revision: &'a Revision<'_>, id: AssetId, bytes: &'a [u8]) -> Version<'a> {
