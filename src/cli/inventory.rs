@@ -1,12 +1,13 @@
 //! `policygate inventory`.
 
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use super::{Shared, stdout};
-use crate::git::Repo;
+use crate::git::{Folder, Repo};
 use crate::inventory::{Subject, inventory};
 use crate::render;
 
@@ -31,20 +32,27 @@ enum Format {
 }
 
 pub(super) fn run(arguments: Arguments, shared: &Shared) -> Result<ExitCode> {
+    if arguments.revision.is_none() && shared.folder().is_dir() && !Repo::is_around(shared.folder()) {
+        return print(&Subject::of_folder(&Folder::open(shared.folder())?)?, arguments.format, shared);
+    }
     let mut repo = Repo::open(shared.folder())?;
     let endpoint = repo.named_or_current(arguments.revision.as_deref())?;
     repo.keep_objects();
-    let inventory = inventory(&Subject::new(&repo, &endpoint, shared.folder.is_some())?)?;
+    // The process is about to end, and freeing each object and row would only delay that.
+    let repo = ManuallyDrop::new(repo);
+    print(&Subject::new(&repo, &endpoint, shared.folder.is_some())?, arguments.format, shared)
+}
+
+fn print(subject: &Subject<'_>, format: Format, shared: &Shared) -> Result<ExitCode> {
+    let inventory = ManuallyDrop::new(inventory(subject)?);
     let page = || render::inventory::page(&inventory);
     stdout::print(|out| {
-        Ok(match arguments.format {
+        Ok(match format {
             Format::Text => stdout::text(out, stdout::is_coloured(shared.color), |out| page().write_text(out)),
             Format::Markdown => page().write_markdown(out),
             Format::Json => render::json::write(&inventory.with_graph(), out),
             Format::Mermaid => render::mermaid::write(&inventory, out),
         }?)
     })?;
-    // The process is about to end, and freeing each row would only delay that.
-    std::mem::forget((inventory, repo));
     Ok(ExitCode::SUCCESS)
 }

@@ -8,9 +8,10 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::assets::AssetId;
-use crate::config::{Property, Security};
+use crate::cause::Kind;
+use crate::config::{Listed, Property, Security};
 use crate::inventory::{AssetRow, Source, Subject};
-use crate::policy::{self, Fate, Key, Revision, Speaker, Value};
+use crate::policy::{self, Contributor, Fate, Key, Policy, Revision, Speaker, Value};
 use crate::syntax::Line;
 
 #[derive(Serialize)]
@@ -38,6 +39,9 @@ pub struct Explained {
     pub property: Property,
     /// Nearest source first. Empty where nothing speaks of it.
     pub statements: Vec<Statement>,
+    /// Where the asset declares an empty list in place of one that it would inherit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub emptied_at: Option<Place>,
 }
 
 #[derive(Serialize)]
@@ -45,9 +49,15 @@ pub struct Explained {
 pub struct Statement {
     pub value: Value,
     pub status: Fate,
-    pub source: Origin,
+    pub source: Contributor,
     /// The name of the profile that says it.
     pub profile: Option<Arc<str>>,
+    pub path: Arc<str>,
+    pub line: Line,
+}
+
+#[derive(Serialize)]
+pub struct Place {
     pub path: Arc<str>,
     pub line: Line,
 }
@@ -58,8 +68,6 @@ pub struct Invalid {
     pub path: Arc<str>,
     pub line: Line,
 }
-
-pub use crate::policy::Contributor as Origin;
 
 /// `wanted` is a path from the top of the repository, and `typed` how the user wrote it.
 pub fn explain(subject: &Subject<'_>, wanted: &str, typed: &str) -> Result<Explanation> {
@@ -73,14 +81,16 @@ pub fn explain(subject: &Subject<'_>, wanted: &str, typed: &str) -> Result<Expla
         links_to: asset.link.as_ref().map(|_| Arc::clone(&asset.file)),
         skill: asset.skill.map(|skill| Arc::clone(&revision.asset(skill).path)),
         profiles: Vec::new(),
-        properties: Property::ALL.map(|property| Explained { property, statements: Vec::new() }).into(),
+        properties: Property::ALL
+            .map(|property| Explained { property, statements: Vec::new(), emptied_at: None })
+            .into(),
         invalid: Vec::new(),
     };
     // A script without a Skill has no policy, not even the repository's, and neither has a file that is no asset.
     if let Some(holder) = resolved.holder.filter(|_| revision.counts(id)) {
         explanation.trace(&revision, id, holder);
     } else {
-        let nothing = Arc::<policy::Policy>::default();
+        let nothing = Arc::<Policy>::default();
         (explanation.asset.fingerprint, explanation.asset.policy) = (nothing.fingerprint().into(), nothing);
     }
     Ok(explanation)
@@ -90,16 +100,19 @@ impl Explanation {
     fn trace(&mut self, revision: &Revision<'_>, id: AssetId, holder: AssetId) {
         let (resolved, security) = (&revision.resolved[id], &revision.config.security);
         let (file, config) = (&revision.asset(holder).file, security.file.clone().unwrap_or_default());
-        let own = if revision.asset(id).kind.inherits() { Origin::OwningSkill } else { Origin::Local };
+        let own = if revision.asset(id).kind.inherits() { Contributor::OwningSkill } else { Contributor::Local };
         let statement = |speaker: Speaker<'_>, value, line, status| {
             let (source, profile, path) = match speaker {
                 Speaker::Asset => (own, None, file),
-                Speaker::Profile(name) => (Origin::SecurityProfile, Some(Arc::clone(name)), &config),
-                Speaker::Repository => (Origin::RepositoryConfig, None, &config),
+                Speaker::Profile(name) => (Contributor::SecurityProfile, Some(Arc::clone(name)), &config),
+                Speaker::Repository => (Contributor::RepositoryConfig, None, &config),
             };
             Statement { value, status, source, profile, path: Arc::clone(path), line }
         };
-        for Explained { property, statements } in &mut self.properties {
+        for Explained { property, statements, emptied_at } in &mut self.properties {
+            let own_list = resolved.declared.layer.get(*property).filter(|_| !property.is_flag());
+            let empty = own_list.filter(|_| resolved.policy.list(*property).is_empty());
+            *emptied_at = empty.map(|list| Place { path: Arc::clone(file), line: list.line });
             let claims = policy::claims(*property, &resolved.declared, &resolved.policy, security);
             statements
                 .extend(claims.into_iter().map(|claim| statement(claim.speaker, claim.value, claim.line, claim.fate)));
@@ -110,7 +123,7 @@ impl Explanation {
             selections
                 .map(|(speaker, name)| statement(speaker, Value::Listed(Arc::clone(&name.text)), name.line, status)),
         );
-        let keys = Key::spellings(revision.asset(holder).kind == crate::cause::Kind::Skill);
+        let keys = Key::spellings(revision.asset(holder).kind == Kind::Skill);
         self.invalid.extend(keys.filter(|(key, _)| resolved.declared.is_invalid(*key)).map(|(key, spelling)| {
             Invalid { key: spelling, path: Arc::clone(file), line: resolved.declared.line(key, None).unwrap_or(1) }
         }));
@@ -118,10 +131,7 @@ impl Explanation {
 }
 
 /// Up to the profile that has no parent, is not defined, or was met before.
-fn selections<'a>(
-    first: Option<&'a crate::config::Listed>,
-    security: &'a Security,
-) -> Vec<(Speaker<'a>, &'a crate::config::Listed)> {
+fn selections<'a>(first: Option<&'a Listed>, security: &'a Security) -> Vec<(Speaker<'a>, &'a Listed)> {
     let mut all = Vec::from_iter(first.map(|name| (Speaker::Asset, name)));
     while let Some(profile) = all.last().and_then(|(_, name)| security.profiles.get(&name.text)) {
         let speaker = Speaker::Profile(&profile.name);

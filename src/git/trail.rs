@@ -1,14 +1,15 @@
 //! The part of the working tree that lies on the way to one path, at a cost that does not grow with the rest.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use gix::ObjectId;
-use gix::objs::Kind;
+use rustc_hash::FxHashSet;
 
-use super::objects::{Objects, Unstored};
-use super::{Endpoint, MAX_TREE_DEPTH, Repo};
+use super::objects::Objects;
+use super::{Endpoint, MAX_TREE_DEPTH, Repo, WalkBudget, folder};
 
 /// Linux's own limit on the links that one path may pass through.
 const MAX_LINK_HOPS: usize = 40;
@@ -22,7 +23,7 @@ struct Trail<'a> {
 impl Repo {
     /// The files of each folder on the way to `wanted`, with no other folders. Their ids say nothing of their content.
     ///
-    /// `None` unless `wanted` is on disk in a full checkout.
+    /// `None` unless `wanted` is on disk in a full checkout, and in no submodule.
     pub fn working_tree_towards(&mut self, wanted: &str) -> Result<Option<Endpoint>> {
         let is_sparse = self.git.config_snapshot().boolean("core.sparseCheckout") == Some(true);
         let Some(top) = self.git.workdir().filter(|top| !is_sparse && top.join(wanted).symlink_metadata().is_ok())
@@ -32,16 +33,19 @@ impl Repo {
         let mut trail = Trail { top, folders: BTreeSet::from([PathBuf::new()]) };
         trail.follow(Path::new(&self.opened_in));
         trail.follow(Path::new(wanted));
-        let mut store = |trail: &Trail, links: &mut Vec<PathBuf>| {
-            trail.store(&mut self.objects, Path::new(""), links).context("cannot read the working tree")
-        };
-        let mut links = Vec::new();
-        let mut tree = store(&trail, &mut links)?;
+        if trail.folders.iter().any(|folder| folder.parent().is_some() && top.join(folder).join(".git").exists()) {
+            return Ok(None);
+        }
+        let (mut tree, links) = trail.store(&mut self.objects)?;
         // A file on the way, such as a Skill's own, may be a link into another folder.
         let known = trail.folders.len();
-        links.iter().filter(|link| top.join(link).is_file()).for_each(|link| trail.follow(link));
+        links
+            .iter()
+            .filter(|link| link.is_file())
+            .filter_map(|link| link.strip_prefix(top).ok())
+            .for_each(|link| trail.follow(link));
         if trail.folders.len() > known {
-            tree = store(&trail, &mut links)?;
+            (tree, _) = trail.store(&mut self.objects)?;
         }
         Ok(Some(Endpoint { name: "working tree".to_owned(), commit: None, tree }))
     }
@@ -72,34 +76,14 @@ impl Trail<'_> {
         }
     }
 
-    fn store(&self, objects: &mut Objects, folder: &Path, links: &mut Vec<PathBuf>) -> Result<ObjectId> {
-        let is_child = |other: &&PathBuf| other.parent() == Some(folder);
-        let children: Vec<_> = self.folders.iter().filter(is_child).filter_map(|child| child.file_name()).collect();
-        let mut listing = Vec::new();
-        for entry in self.top.join(folder).read_dir()? {
-            let entry = entry?;
-            let (name, kind) = (entry.file_name(), entry.file_type()?);
-            let mut blob = |content| {
-                let id =
-                    gix::objs::compute_hash(objects.hash, Kind::Commit, entry.path().as_os_str().as_encoded_bytes());
-                id.inspect(|id| drop(objects.unstored.insert(*id, content)))
-            };
-            let (mode, id) = if kind.is_file() {
-                ("100644 ", blob(Unstored::File(entry.path()))?)
-            } else if kind.is_symlink() {
-                links.push(folder.join(&name));
-                ("120000 ", blob(Unstored::Bytes(entry.path().read_link()?.into_os_string().into_encoded_bytes()))?)
-            } else if !children.contains(&&*name) {
-                continue;
-            } else if entry.path().join(".git").exists() {
-                ("160000 ", objects.hash.null())
-            } else {
-                ("40000 ", self.store(objects, &folder.join(&name), links)?)
-            };
-            listing.extend([mode.as_bytes(), name.as_encoded_bytes(), b"\0", id.as_bytes()].concat());
-        }
-        let id = gix::objs::compute_hash(objects.hash, Kind::Tree, &listing)?;
-        objects.unstored.insert(id, Unstored::Bytes(listing));
-        Ok(id)
+    /// Also gives the links that it met.
+    fn store(&self, objects: &mut Objects) -> Result<(ObjectId, Vec<PathBuf>)> {
+        let folders: FxHashSet<OsString> = self.folders.iter().map(|folder| self.top.join(folder).into()).collect();
+        let mut links = Vec::new();
+        let tree = folder::store(objects, self.top, 0, &WalkBudget::default(), &mut |path, kind| {
+            links.extend(kind.is_symlink().then(|| path.to_owned()));
+            !kind.is_dir() || folders.contains(path.as_os_str())
+        })?;
+        Ok((tree, links))
     }
 }

@@ -1,5 +1,6 @@
 //! One commit of the log, and the paths that decide whether it is there.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -38,7 +39,7 @@ pub struct Tightening {
 }
 
 /// Files and folders, from the top of the repository. With none, everything counts.
-pub struct Paths(pub Vec<String>);
+pub struct Paths(pub BTreeSet<String>);
 
 impl Entry {
     /// `None` if the commit loosened and tightened nothing that `paths` hold.
@@ -50,8 +51,9 @@ impl Entry {
         report.assets.retain(|change| holds(&change.asset.path));
         let tightenings = tightenings(&report);
         // Older commits know a moved file by its older name.
-        let moved_from: Vec<&Arc<str>> = report.assets.iter().filter_map(|change| change.moved_from.as_ref()).collect();
-        paths.follow(moved_from, &report.root);
+        let scripts = report.diff.executable_surface.changed_surfaces.iter().filter(|script| holds(&script.path));
+        let moved_from = report.assets.iter().map(|change| &change.moved_from).chain(scripts.map(|it| &it.moved_from));
+        paths.follow(Vec::from_iter(moved_from.flatten()), &report.root);
         let (loosened, tightened) = (report.causes.iter().any(loosens), !tightenings.is_empty());
         (loosened || tightened).then(|| Self {
             root: report.root,
@@ -98,24 +100,22 @@ fn loosens(cause: &Cause) -> bool {
 }
 
 fn tightenings(report: &Report) -> Vec<Tightening> {
-    let mut alike = std::collections::BTreeMap::<_, Vec<AssetRef>>::new();
+    let mut alike = BTreeMap::<_, Vec<AssetRef>>::new();
     for change in report.assets.iter().filter(|change| change.outcome.is_tightened()) {
         alike.entry(change.outcome.tightenings()).or_default().push(change.asset.clone());
     }
+    alike.remove(&Vec::new());
     alike.into_iter().map(|(changes, affected)| Tightening { changes, affected }).collect()
 }
 
 impl Paths {
     fn hold(&self, file: &str, root: &str) -> bool {
-        self.0.is_empty() || {
-            let file = path::absolute(file, root);
-            self.0.iter().any(|wanted| path::within(&file, wanted).is_some())
-        }
+        self.0.is_empty() || path::ancestors(&path::absolute(file, root)).chain([""]).any(|part| self.0.contains(part))
     }
 
     fn follow(&mut self, older: Vec<&Arc<str>>, root: &str) {
-        let new: Vec<String> =
-            older.into_iter().filter(|file| !self.hold(file, root)).map(|file| path::absolute(file, root)).collect();
-        self.0.extend(new);
+        if !self.0.is_empty() {
+            self.0.extend(older.into_iter().map(|file| path::absolute(file, root)));
+        }
     }
 }

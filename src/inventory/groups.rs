@@ -8,7 +8,7 @@ use crate::config::{MAX_CHAIN, Profile, Property};
 
 const MAX_PROFILES: usize = 16;
 /// Besides these, each profile may have one group for the rest of its assets.
-const MAX_GROUPS: usize = 12;
+const MAX_GROUPS: usize = 14;
 
 pub struct Picture<'a> {
     pub profiles: Vec<ProfileNode<'a>>,
@@ -53,8 +53,12 @@ impl<'a> Picture<'a> {
         }
         let mut groups: Vec<_> =
             alike.into_iter().map(|((anchor, ..), rows)| Group { anchor, rows, is_mixed: false }).collect();
-        // What is allowed most is the last to be folded away.
-        groups.sort_by_key(|group| Reverse((group.grants(), group.rows.len())));
+        // The last to be folded away are each profile's largest group, and then those that are allowed most.
+        groups.sort_by_key(|group| Reverse(group.rows.len()));
+        let mut anchors = BTreeSet::new();
+        let mut ranked = Vec::from_iter(groups.into_iter().map(|group| (anchors.insert(group.anchor), group)));
+        ranked.sort_by_cached_key(|(is_largest, group)| Reverse((*is_largest, group.grants().len())));
+        let mut groups = Vec::from_iter(ranked.into_iter().map(|(_, group)| group));
         let mut rest: BTreeMap<Anchor, Group<'_>> = BTreeMap::new();
         for mut group in groups.split_off(groups.len().min(MAX_GROUPS)) {
             if let Some(mut other) = rest.remove(&group.anchor) {
@@ -70,13 +74,10 @@ impl<'a> Picture<'a> {
 }
 
 impl Group<'_> {
-    /// The most permissions that one of its assets is explicitly allowed.
-    pub fn grants(&self) -> usize {
-        let allowed = |row: &&AssetRow| {
-            let permissions = [Property::Network, Property::Upload, Property::Secrets];
-            permissions.into_iter().filter(|&permission| row.policy.flag(permission) == Some(true)).count()
-        };
-        self.rows.iter().map(allowed).max().unwrap_or(0)
+    /// The permissions that any of its assets is explicitly allowed.
+    pub fn grants(&self) -> Vec<Property> {
+        let is_allowed = |permission: &Property| self.rows.iter().any(|row| row.policy.flag(*permission) == Some(true));
+        [Property::Network, Property::Upload, Property::Secrets].into_iter().filter(is_allowed).collect()
     }
 }
 

@@ -155,6 +155,12 @@ impl Outcome {
     /// The differences that let less through, in words.
     pub fn tightenings(&self) -> Vec<Phrase> {
         let tighter = self.differences.iter().filter(|(property, _)| self.tightened.contains(property));
+        // A first destination both starts a check and approves something. That is said once, as the relaxation.
+        let is_only_gain = |property: Property, difference: &Difference| {
+            self.gains.iter().any(|gain| gain.property == property && gain.adds_values())
+                && matches!(difference, Difference::List { removed, .. } if removed.is_empty())
+        };
+        let tighter = tighter.filter(|(property, difference)| !is_only_gain(*property, difference));
         tighter.flat_map(|(property, difference)| wording::tightening(*property, difference)).collect()
     }
 }

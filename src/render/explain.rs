@@ -32,20 +32,22 @@ pub fn page(explanation: &Explanation) -> Page {
 }
 
 /// What counts, then what it overrode.
-fn rows(Explained { property, statements }: &Explained) -> Vec<[Phrase; 4]> {
+fn rows(Explained { property, statements, emptied_at }: &Explained) -> Vec<[Phrase; 4]> {
     let (effective, others): (Vec<_>, Vec<_>) = statements.iter().partition(|it| it.status == Fate::Effective);
+    let is_stated = !effective.is_empty() || emptied_at.is_some();
     let row = |statement: &Statement| {
         let lead = match statement.status {
             Fate::Effective => "",
-            Fate::Overridden => "overrides ",
-            Fate::Blocked => "does not inherit ",
+            Fate::Overridden if is_stated => "overrides ",
+            Fate::Overridden | Fate::Blocked => "does not inherit ",
         };
         let value = Phrase::new(lead).then(value(*property, &statement.value));
         [Phrase::default(), value, at_line(&statement.path, statement.line), speaker(statement)]
     };
     let nothing = effective.is_empty().then(|| {
         let words = if property.is_flag() { wording::state(*property, None) } else { "none declared" };
-        [Phrase::default(), Phrase::new(words), Phrase::default(), Phrase::default()]
+        let place = emptied_at.as_ref().map(|place| at_line(&place.path, place.line));
+        [Phrase::default(), Phrase::new(words), place.unwrap_or_default(), Phrase::default()]
     });
     let mut rows: Vec<_> = nothing.into_iter().chain(effective.into_iter().chain(others).map(row)).collect();
     let label =

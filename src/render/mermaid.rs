@@ -10,8 +10,8 @@ use super::quote;
 use crate::cause::Kind;
 use crate::config::{Layer, Property};
 use crate::git::path;
-use crate::inventory::Inventory;
 use crate::inventory::groups::{Anchor, Group, Picture, ProfileNode};
+use crate::inventory::{AssetRow, Inventory};
 use crate::policy::wording;
 
 const MAX_NAMES: usize = 3;
@@ -100,7 +100,9 @@ fn group_lines(group: &Group<'_>) -> [Vec<String>; 2] {
     ];
     let mut lines = match rows.first().map(|row| &row.policy) {
         Some(policy) if !group.is_mixed && policy.is_effective() => flags(|property| policy.flag(property)),
-        _ if group.is_mixed => Vec::new(),
+        _ if group.is_mixed => {
+            group.grants().into_iter().map(|it| format!("{} allowed for some", wording::label(it))).collect()
+        }
         _ => vec!["No policy".to_owned()],
     };
     let distinct = rows.iter().map(|row| &row.fingerprint).collect::<BTreeSet<_>>().len();
@@ -114,8 +116,9 @@ fn group_lines(group: &Group<'_>) -> [Vec<String>; 2] {
 }
 
 fn style(group: &Group<'_>) -> &'static str {
-    match group.grants() {
-        0 if group.rows.iter().all(|row| row.policy.restricts_anything()) => "limited",
+    let is_limited = |row: &&AssetRow| Property::ALL.into_iter().any(|it| it.is_flag() && row.policy.restricts(it));
+    match group.grants().len() {
+        0 if group.rows.iter().all(is_limited) => "limited",
         0 => "unstated",
         _ => "granted",
     }

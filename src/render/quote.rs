@@ -17,8 +17,12 @@ pub(super) fn is_unsafe(c: char) -> bool {
 
 /// Masks secrets, and spells out control and invisible characters and whatever would start a log command.
 pub fn visible(raw: &str) -> String {
+    let masked = secrets::mask(raw);
+    if masked.bytes().all(|byte| matches!(byte, b'$'..=b'~')) && !masked.starts_with(':') {
+        return masked.into_owned();
+    }
     let mut shown = String::with_capacity(raw.len());
-    for c in secrets::mask(raw).chars() {
+    for c in masked.chars() {
         let _ = if is_unsafe(c) { write!(shown, "<U+{:04X}>", u32::from(c)) } else { shown.write_char(c) };
     }
     let shown = shown.replace(LOG_COMMAND, "##<U+005B>");

@@ -60,6 +60,17 @@ fn invalid_key_and_broken_chain_are_named() {
 }
 
 #[test]
+fn empty_list_that_lifts_a_ban_has_its_line() {
+    let config = json!({"security": {"profiles": {"team": {"forbidden_inputs": ["tokens"]}}}}).to_string();
+    let repo = holding(&files([
+        ("renma.config.json", &*config),
+        ("AGENTS.md", "---\nsecurity_profile: team\nforbidden_inputs: []\n---\n"),
+    ]));
+    let page = run(repo.path(), &["explain", "AGENTS.md", "base"]).stdout;
+    assert!(page.contains("AGENTS.md:3") && page.contains("overrides tokens"), "{page}");
+}
+
+#[test]
 fn agrees_with_the_inventory_in_a_commit_and_in_the_working_tree() {
     for_each_seed(|seed, random| {
         let repo = holding(&Meaning::new(random).spell(seed));

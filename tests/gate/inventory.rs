@@ -76,6 +76,15 @@ fn reads_the_working_tree_by_default_and_head_when_bare() {
 }
 
 #[test]
+fn reads_a_folder_that_is_in_no_repository() {
+    let repo = Repo::init(&[]);
+    std::fs::remove_dir_all(repo.path().join(".git")).unwrap();
+    repo.write(SKILL, &skill(false));
+    let report = run(repo.path(), &["inventory", "--format", "json"]).json();
+    assert_eq!(lines(&report["assets"], &["path", "networkAllowed"]), [format!("{SKILL} false")]);
+}
+
+#[test]
 fn linked_file_counts_once_and_what_is_unread_is_named() {
     let mut all = files([(SKILL, skill(false))]);
     all.insert(".claude/skills".into(), Some(Content::Link { symlink: "../skills".into() }));

@@ -144,6 +144,14 @@ fn what_a_mode_let_through_is_listed_and_a_broken_config_does_not_end_the_log() 
 }
 
 #[test]
+fn first_destination_is_a_loosening_and_not_also_a_tightening() {
+    let context =
+        |list: &str| files([("contexts/a.md", format!("---\napproved_network_destinations: [{list}]\n---\n"))]);
+    let report = log(&Repo::with(&context(""), &context("example.com")), &["base..head"]);
+    assert_eq!(lines(&report["commits"], &["loosened", "tightened"]), ["true false"]);
+}
+
+#[test]
 fn says_where_a_shallow_history_ends() {
     let (origin, clone) = (Repo::flipping(4), Repo::init(&[]));
     clone.git(&["pull", "--quiet", "--depth=2", &format!("file://{}", origin.path().display()), "base"]);

@@ -37,6 +37,7 @@ fn usual_ways_to_run_a_script_are_invocations() {
         ("$ uv run scripts/total.py --all", "uv"),
         ("cd work && DEBUG=1 python \"${CLAUDE_SKILL_DIR}/scripts/total.py\" | sort", "python"),
         ("./scripts/total.py", "direct"),
+        ("$SKILL_DIR/scripts/total.py", "direct"),
         ("py scripts\\total.py", "py"),
         ("python skills/ledger/scripts/total.py \\", "python"),
     ];

@@ -11,6 +11,8 @@ use crate::syntax::{Envelope, Line, Parts};
 /// The launcher of a script that is run by its own path.
 pub(super) const DIRECT: &str = "direct";
 const SHELLS: [&str; 9] = ["", "sh", "bash", "zsh", "shell", "console", "powershell", "cmd", "bat"];
+/// In bytes. A path further into its line than this is always looked at.
+const LOOK_BACK: usize = 256;
 
 pub(super) struct Command {
     pub(super) line: Line,
@@ -22,7 +24,19 @@ pub(super) struct Command {
     pub(super) path: String,
 }
 
-/// Nothing after the line of `end` is parsed, since no script is named there.
+/// Whether a script's path may be the target of a command. It spares most files the Markdown parser.
+pub(super) fn may_be_run(before: &str, path: &str) -> bool {
+    let near = &before[before.ceil_char_boundary(before.len().saturating_sub(LOOK_BACK))..];
+    let is_cue = |word: &str| word == "Run" || Language::of_interpreter(word).is_some();
+    let (earlier, line) = near.rsplit_once('\n').unwrap_or(("", near));
+    path.starts_with(['.', '/'])
+        || line.len() + 4 > LOOK_BACK
+        || line.ends_with('$')
+        || earlier.trim_end_matches([':', '*', '_', ' ', '\r']).ends_with("Run")
+        || line.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').any(is_cue)
+}
+
+/// Nothing after the line of `end` is parsed, since no script is run there.
 pub(super) fn find(text: &str, end: usize, envelope: Envelope) -> Vec<Command> {
     let Parts { body, body_line, .. } = Parts::of(text, envelope);
     let after = text[end..].split_once('\n').map_or(0, |(_, after)| after.len());

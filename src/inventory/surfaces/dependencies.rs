@@ -19,7 +19,7 @@ pub struct Dependency {
     pub(super) analyzer: Language,
     pub source_path: Arc<str>,
     pub line: Line,
-    snippet: String,
+    snippet: Arc<str>,
     pub relation: Relation,
     pub raw_specifier: String,
     normalized_target_candidates: Vec<String>,

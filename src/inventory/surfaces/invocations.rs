@@ -19,8 +19,8 @@ use crate::parallel;
 use crate::syntax::Line;
 use crate::syntax::imports::normalized;
 
-/// A path that starts with one of these starts at the root, even in a Skill.
-const ROOT_FOLDERS: [&str; 6] = ["tools", "skills", ".agents", "context", "contexts", "lenses"];
+/// A path that starts with one of these, or with a folder such as `.claude`, starts at the root, even in a Skill.
+const ROOT_FOLDERS: [&str; 5] = ["tools", "skills", "context", "contexts", "lenses"];
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -110,7 +110,7 @@ fn resolve(files: &Files<'_>, source: &Asset, skill: Option<&str>, target: &str)
     if target.starts_with('/') || path::names(target).any(|name| name == "..") {
         return Ok((None, nowhere(if skill.is_some() { Resolution::Unsafe } else { Resolution::Unscoped })));
     }
-    let home = skill.filter(|_| !ROOT_FOLDERS.contains(&first)).unwrap_or_default();
+    let home = skill.filter(|_| !ROOT_FOLDERS.contains(&first) && !first.starts_with('.')).unwrap_or_default();
     let folders = [home, skill.unwrap_or_default(), "", source.folder()];
     let candidates: Vec<String> = folders.iter().filter_map(|folder| normalized(folder, target)).collect();
     Ok(match files.first(&candidates)? {

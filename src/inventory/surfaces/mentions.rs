@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{has_script_name, is_tool};
+use super::{commands, has_script_name, is_tool};
 use crate::assets::{AssetId, Catalog};
 use crate::git::path;
 use crate::syntax::Line;
@@ -37,14 +37,16 @@ impl<'a> Names<'a> {
         names
     }
 
-    /// Also gives the end of the last word that looks like a script, whether or not there is such a file.
+    /// Also gives the end of the last word that looks like a script being run, whether or not there is such a file.
     pub(super) fn mentioned(&self, source: AssetId, text: &str) -> (Vec<(Line, AssetId)>, Option<usize>) {
         let (mut mentions, mut scripts_end) = (Vec::new(), None);
         let (mut line, mut counted) = (1, 0);
         for range in paths(text) {
             let word = &text[range.clone()];
             let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
-            scripts_end = has_script_name(name).then_some(range.end).or(scripts_end);
+            if has_script_name(name) && commands::may_be_run(&text[..range.start], word) {
+                scripts_end = Some(range.end);
+            }
             if let Some(target) = self.all.contains(name).then(|| self.resolve(source, word, name)).flatten() {
                 line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..range.start]).count() as Line;
                 counted = range.start;

@@ -1,5 +1,7 @@
 //! Reads each Markdown file and each script once, and keeps what the surfaces need of it.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 
 use super::commands::{self, Command};
@@ -28,7 +30,7 @@ pub(super) struct Script {
     pub(super) shebang: Option<String>,
     pub(super) language: Option<Language>,
     /// Each with the text of its line.
-    pub(super) imports: Vec<(Import, String)>,
+    pub(super) imports: Vec<(Import, Arc<str>)>,
 }
 
 /// By asset.
@@ -60,10 +62,14 @@ impl Script {
         let text = valid.unwrap_or_default();
         let shebang = text.lines().next().filter(|line| line.starts_with("#!"));
         let found = imports::find(file, text);
-        let lines: Vec<&str> = if found.is_empty() { Vec::new() } else { text.lines().collect() };
+        let mut lines = (1..).zip(text.lines());
+        let mut last: (Line, Arc<str>) = Default::default();
         let with_line = |import: Import| {
-            let line = lines.get(import.line as usize - 1).map(|line| super::snippet(line));
-            (import, line.unwrap_or_default())
+            if last.0 != import.line {
+                let line = lines.find(|(number, _)| *number == import.line).map(|(_, line)| super::snippet(line));
+                last = (import.line, line.unwrap_or_default().into());
+            }
+            (import, Arc::clone(&last.1))
         };
         Self {
             hash: sha256(bytes),
