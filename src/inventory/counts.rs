@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::row::{Resolution, has_local_metadata, is_policy_asset};
+use super::row::{Resolution, has_local_metadata, policy_assets};
 use crate::assets::AssetId;
 use crate::cause::Kind;
 use crate::config::Property;
@@ -229,10 +229,6 @@ impl Summary {
                 .collect(),
         }
     }
-}
-
-fn policy_assets(revision: &Revision<'_>) -> impl Iterator<Item = AssetId> {
-    (0..revision.resolved.len()).filter(|&id| is_policy_asset(revision, id))
 }
 
 fn top<'a>(key: &'static str, values: impl Iterator<Item = &'a Arc<str>>) -> Vec<Tallied> {

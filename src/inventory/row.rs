@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::assets::AssetId;
@@ -31,7 +31,7 @@ pub struct AssetRow {
     /// Why its frontmatter is not read as it is written.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub frontmatter_flaw: Option<Flaw>,
-    /// The Skill that it would inherit from, whether or not that has a policy.
+    /// The row of the Skill that it would inherit from, whether or not that has a policy.
     #[serde(skip)]
     pub owner: Option<Owner>,
 }
@@ -71,15 +71,13 @@ pub struct Rows(Vec<Option<AssetRow>>);
 impl Rows {
     pub fn new(revision: &Revision<'_>) -> Self {
         let mut fingerprints: FxHashMap<*const Policy, Arc<str>> = FxHashMap::default();
-        let row = |id: AssetId| {
-            is_policy_asset(revision, id).then(|| {
-                let policy = revision.policy(id);
-                let fingerprint =
-                    fingerprints.entry(Arc::as_ptr(policy)).or_insert_with(|| policy.fingerprint().into());
-                AssetRow::new(revision, id, Arc::clone(fingerprint))
-            })
-        };
-        Self((0..revision.resolved.len()).map(row).collect())
+        let mut rows = Vec::from_iter(revision.resolved.iter().map(|_| None));
+        for id in policy_assets(revision) {
+            let policy = revision.policy(id);
+            let fingerprint = fingerprints.entry(Arc::as_ptr(policy)).or_insert_with(|| policy.fingerprint().into());
+            rows[id] = Some(AssetRow::new(revision, id, Arc::clone(fingerprint)));
+        }
+        Self(rows)
     }
 
     pub fn get(&self, id: AssetId) -> Option<&AssetRow> {
@@ -91,9 +89,16 @@ impl Rows {
     }
 }
 
-pub(super) fn is_policy_asset(revision: &Revision<'_>, id: AssetId) -> bool {
-    let asset = revision.asset(id);
-    asset.primary == id && asset.hidden.is_none() && revision.counts(id)
+/// Each file once, by its real path unless the revision's own boundary lets only a link to it be read.
+pub(super) fn policy_assets(revision: &Revision<'_>) -> impl Iterator<Item = AssetId> {
+    let assets = &revision.catalog.assets;
+    let mut hidden_behind_links = FxHashSet::default();
+    let stands_for_its_file = move |&id: &AssetId| {
+        let primary = assets[id].primary;
+        assets[id].hidden.is_none()
+            && (primary == id || assets[primary].hidden.is_some() && hidden_behind_links.insert(primary))
+    };
+    (0..assets.len()).filter(stands_for_its_file).filter(|&id| revision.counts(id))
 }
 
 pub(super) fn has_local_metadata(revision: &Revision<'_>, id: AssetId) -> bool {
@@ -103,8 +108,10 @@ pub(super) fn has_local_metadata(revision: &Revision<'_>, id: AssetId) -> bool {
 impl AssetRow {
     pub fn new(revision: &Revision<'_>, id: AssetId, fingerprint: Arc<str>) -> Self {
         let (asset, policy) = (revision.asset(id), revision.policy(id));
-        let owner = asset.owner.map(|owner| revision.reference(revision.asset(owner).primary));
-        let owner = owner.map(|skill| Owner { id: skill.id, source_path: skill.path });
+        let owner = |id| {
+            let AssetRef { id, path, .. } = revision.reference(id);
+            Owner { id, source_path: path }
+        };
         let declares = !asset.kind.inherits();
         let floating = revision.resolved[id].declared.floating.iter().flatten().filter(|_| declares);
         let flaw = asset.frontmatter().flaw.as_ref().filter(|_| declares);
@@ -115,12 +122,12 @@ impl AssetRow {
             policy: Arc::clone(policy),
             upload_governance: policy.upload_governance(),
             profile_resolution: Resolution::of(policy, &revision.config.security),
-            inherited_from: owner.clone().filter(|_| policy.is_effective()),
+            inherited_from: asset.owner.filter(|_| policy.is_effective()).map(owner),
             allowed_floating_dependencies: floating
                 .map(|listed| Floating { selector: Arc::clone(&listed.text), line: listed.line })
                 .collect(),
             frontmatter_flaw: flaw.map(|flaw| Flaw { line: flaw.line, message: flaw.message.clone() }),
-            owner,
+            owner: asset.owner.map(|skill| owner(revision.asset(skill).primary)),
         }
     }
 }

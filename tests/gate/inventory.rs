@@ -190,6 +190,18 @@ fn deltas_are_the_difference_of_two_inventories() {
 }
 
 #[test]
+fn excluding_a_file_that_a_link_still_shows_changes_no_count() {
+    let mut base = files([("vendor/ledger/SKILL.md", skill(false))]);
+    base.insert("skills/ledger".into(), Some(Content::Link { symlink: "../vendor/ledger".into() }));
+    let repo = Repo::with(&base, &files([("renma.config.json", r#"{"exclude": ["vendor"]}"#)]));
+    assert_eq!(lines(&inventory(&repo, "head")["assets"], &["path"]), [SKILL]);
+    assert_eq!(
+        diff(repo.path(), &["base..head"]).json()["diff"]["security"]["policyInventory"]["totalPolicyAssets"],
+        0
+    );
+}
+
+#[test]
 fn content_only_change_is_neutral_and_has_hashes() {
     let repo = Repo::with(&files([("contexts/a.md", "")]), &files([("contexts/a.md", "abc")]));
     let outcome = diff(repo.path(), &["base..head"]);
