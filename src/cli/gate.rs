@@ -57,6 +57,7 @@ impl GateArguments {
             today: self.today.unwrap_or_else(today),
             read_all: self.read_all,
             hashes: true,
+            settings_only: false,
         }
     }
 

@@ -72,6 +72,7 @@ pub(super) fn run(arguments: Arguments, shared: &Shared) -> Result<ExitCode> {
         today: arguments.today.unwrap_or_else(gate::today),
         read_all: false,
         hashes: false,
+        settings_only: false,
     };
     let selection = (paths, arguments.max_count.unwrap_or(usize::MAX));
     let coloured = stdout::is_coloured(shared.color);

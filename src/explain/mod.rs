@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::assets::AssetId;
 use crate::cause::Kind;
 use crate::config::{Listed, Property, Security};
-use crate::inventory::{AssetRow, Source, Subject};
+use crate::inventory::{self, AssetRow, Grant, Source, Subject};
 use crate::policy::{self, Contributor, Fate, Key, Policy, Revision, Speaker, Value};
 use crate::syntax::Line;
 
@@ -31,6 +31,8 @@ pub struct Explanation {
     pub properties: Vec<Explained>,
     /// Keys that are written down but cannot be read.
     pub invalid: Vec<Invalid>,
+    /// What this file grants to the hosts that read it.
+    pub host_grants: Vec<Grant>,
 }
 
 #[derive(Serialize)]
@@ -85,6 +87,10 @@ pub fn explain(subject: &Subject<'_>, wanted: &str, typed: &str) -> Result<Expla
             .map(|property| Explained { property, statements: Vec::new(), emptied_at: None })
             .into(),
         invalid: Vec::new(),
+        host_grants: inventory::grants(subject, &catalog)?
+            .into_iter()
+            .filter(|grant| grant.path == asset.file)
+            .collect(),
     };
     // A script without a Skill has no policy, not even the repository's, and neither has a file that is no asset.
     if let Some(holder) = resolved.holder.filter(|_| revision.counts(id)) {

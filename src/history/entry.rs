@@ -1,11 +1,12 @@
 //! One commit of the log, and the paths that decide whether it is there.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::cause::{AssetRef, Cause, Level, Phrase};
+use super::tightenings::{self, Tightening};
+use crate::cause::{Cause, Level};
 use crate::git::{Commit, Person, path};
 use crate::review::{Report, Status};
 
@@ -31,25 +32,21 @@ pub struct Entry {
     pub error: Option<String>,
 }
 
-/// The assets that were tightened in the same way.
-#[derive(Serialize)]
-pub struct Tightening {
-    pub changes: Vec<Phrase>,
-    pub affected: Vec<AssetRef>,
-}
-
 /// Files and folders, from the top of the repository. With none, everything counts.
 pub struct Paths(pub BTreeSet<String>);
 
 impl Entry {
     /// `None` if the commit loosened and tightened nothing that `paths` hold.
-    pub(super) fn of(commit: Commit, mut report: Report, paths: &mut Paths) -> Option<Self> {
+    pub(super) fn of(commit: Commit, (mut report, undoing): (Report, Vec<Cause>), paths: &mut Paths) -> Option<Self> {
+        let mut of_settings = tightenings::of_settings(&report, undoing);
         let holds = |file: &str| paths.hold(file, &report.root);
+        of_settings.retain(|tightening| tightening.path.as_deref().is_some_and(holds));
         report
             .causes
             .retain(|cause| holds(&cause.location.path) || cause.affected.iter().any(|asset| holds(&asset.path)));
         report.assets.retain(|change| holds(&change.asset.path));
-        let tightenings = tightenings(&report);
+        let mut tightenings = tightenings::of_assets(&report);
+        tightenings.append(&mut of_settings);
         // Older commits know a moved file by its older name.
         let scripts = report.diff.executable_surface.changed_surfaces.iter().filter(|script| holds(&script.path));
         let moved_from = report.assets.iter().map(|change| &change.moved_from).chain(scripts.map(|it| &it.moved_from));
@@ -97,15 +94,6 @@ impl Entry {
 /// An auditor also wants what a mode or a waiver let through. A new script counts only where its gate is on.
 fn loosens(cause: &Cause) -> bool {
     cause.level > Level::Note || (cause.is_quieted && !cause.is_dormant())
-}
-
-fn tightenings(report: &Report) -> Vec<Tightening> {
-    let mut alike = BTreeMap::<_, Vec<AssetRef>>::new();
-    for change in report.assets.iter().filter(|change| change.outcome.is_tightened()) {
-        alike.entry(change.outcome.tightenings()).or_default().push(change.asset.clone());
-    }
-    alike.remove(&Vec::new());
-    alike.into_iter().map(|(changes, affected)| Tightening { changes, affected }).collect()
 }
 
 impl Paths {

@@ -1,14 +1,16 @@
 //! The work of `log`: the review of each first-parent commit against its parent, newest first.
 
 mod entry;
+mod tightenings;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 pub use entry::{Entry, Paths};
 
+use crate::cause::Cause;
 use crate::config::{ConfigError, ConfigFiles};
-use crate::git::{Commit, Repo, Store};
+use crate::git::{Commit, Repo, Revisions, Store};
 use crate::review::{self, Report, Request};
 
 /// Commits are reviewed this many at a time: enough for the threads, and soon enough for a reader.
@@ -71,9 +73,24 @@ pub fn log(
     Ok(totals)
 }
 
-fn review(store: Store<'_>, opened_in: &str, commit: &Commit, request: &Request) -> Result<Option<Report>> {
+/// With the causes of undoing the commit.
+fn review(
+    store: Store<'_>,
+    opened_in: &str,
+    commit: &Commit,
+    request: &Request,
+) -> Result<Option<(Report, Vec<Cause>)>> {
     let Some(revisions) = &commit.revisions else { return Ok(None) };
     let base = store.snapshot(&revisions.base);
     let root = if request.root_is_given { opened_in } else { ConfigFiles::find_root(base, opened_in)? };
-    review::compare(store, revisions, root, request).map(Some)
+    let report = review::compare(store, revisions, root, request)?;
+    if revisions.base.commit.is_none() {
+        return Ok(Some((report, Vec::new())));
+    }
+    let (base, head) = (revisions.head.clone(), revisions.base.clone());
+    let back = Revisions { base, head, range: revisions.range.clone(), tip: None, diverged: false };
+    match review::compare(store, &back, root, &Request { settings_only: true, ..request.clone() }) {
+        Err(error) if error.is::<ConfigError>() => Ok(Some((report, Vec::new()))),
+        undoing => Ok(Some((report, undoing?.causes))),
+    }
 }

@@ -1,6 +1,7 @@
 //! The work of `inventory`: who may do what in one revision.
 
 mod counts;
+mod grants;
 pub mod graph;
 pub mod groups;
 mod row;
@@ -13,6 +14,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 pub use counts::{Counts, FlagCounts, Summary, Tallied};
+pub use grants::{Grant, grants};
 pub use row::{AssetRow, Floating, Resolution, Rows};
 pub use subject::{Source, Subject};
 
@@ -33,6 +35,7 @@ pub struct Inventory {
     /// By path.
     pub assets: Vec<AssetRow>,
     pub unread: Vec<UnreadRow>,
+    pub host_grants: Vec<Grant>,
     #[serde(rename = "executableSurfaceInventory")]
     pub surfaces: Surfaces,
     #[serde(skip)]
@@ -68,6 +71,7 @@ pub fn inventory(subject: &Subject<'_>) -> Result<Inventory> {
         source: subject.source.clone(),
         summary: Summary::new(&revision),
         unread: unread.collect(),
+        host_grants: grants(subject, &catalog)?,
         surfaces: surfaces::surfaces(subject, &catalog, &rows)?,
         assets: rows.into_all(),
         security: subject.config.security.clone(),

@@ -43,7 +43,10 @@ impl<'r> Subject<'r> {
     }
 
     pub fn catalog(&self, focus: &Focus) -> Result<Catalog> {
-        let view = View { snapshot: self.snapshot, root: &self.source.root, boundaries: &[&self.config.boundary] };
-        Catalog::read([view], focus).map(|[catalog]| catalog)
+        self.with_view(|view| Catalog::read([view], focus)).map(|[catalog]| catalog)
+    }
+
+    pub fn with_view<T>(&self, work: impl FnOnce(View<'_>) -> T) -> T {
+        work(View { snapshot: self.snapshot, root: &self.source.root, boundaries: &[&self.config.boundary] })
     }
 }

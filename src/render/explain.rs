@@ -1,6 +1,6 @@
 //! The explanation of an asset, for a person.
 
-use super::inventory::{about, broken_chain};
+use super::inventory::{about, broken_chain, grants};
 use super::page::{Page, Table, at_line, quoted};
 use crate::cause::Phrase;
 use crate::config::Property;
@@ -25,6 +25,7 @@ pub fn page(explanation: &Explanation) -> Page {
             &["Property", "Value", "Where", "Set by"],
             explanation.properties.iter().flat_map(rows),
         ),
+        grants(&explanation.host_grants),
         Table::new("Profile chain", &["Profile", "Where", "Selected by"], profiles),
         Table::new("Floating dependencies allowed", &["Selector", "Where"], floating),
     ];

@@ -8,7 +8,7 @@ use super::page::{Page, Table, at_line, joined, quoted};
 use super::surfaces;
 use crate::cause::Phrase;
 use crate::config::Property;
-use crate::inventory::{AssetRow, Counts, FlagCounts, Inventory, Resolution, Source, Tallied};
+use crate::inventory::{AssetRow, Counts, FlagCounts, Grant, Inventory, Resolution, Source, Tallied};
 use crate::policy::{Contributor, UploadGovernance, wording};
 
 pub fn page(inventory: &Inventory) -> Page {
@@ -26,6 +26,7 @@ pub fn page(inventory: &Inventory) -> Page {
             summary(inventory).into_iter().map(|(label, value)| [Phrase::new(label), value]),
         ),
         Table::new("Not read", &["Path", "Why"], unread),
+        grants(&inventory.host_grants),
         Table::new("Policies", &["Fingerprint", "Assets", "Policy"], policies(&inventory.assets)),
         Table::new("Assets", &["Path", "Kind", "Fingerprint", "Policy sources"], inventory.assets.iter().map(asset)),
         Table::new("Floating dependencies allowed", &["Selector", "Where"], floating),
@@ -42,6 +43,14 @@ pub fn page(inventory: &Inventory) -> Page {
 pub(super) fn about(source: &Source) -> Phrase {
     let name = quoted(&source.name);
     if source.root.is_empty() { name } else { name.words(", under ").quote(&source.root) }
+}
+
+pub(super) fn grants(grants: &[Grant]) -> Table {
+    let row = |grant: &Grant| {
+        let said = [&grant.summary].into_iter().chain(&grant.details).cloned();
+        [Phrase::new(grant.host.unwrap_or("–")), at_line(&grant.path, grant.line), joined(said, ". ")]
+    };
+    Table::new("Granted to hosts", &["Host", "Where", "What, beyond the host's defaults"], grants.iter().map(row))
 }
 
 /// Enough of a fingerprint to tell it from the others.

@@ -29,10 +29,10 @@ pub fn write_text(entry: &Entry, out: &mut impl Write) -> io::Result<()> {
     for tightening in entry.tightenings.iter().take(MAX_LINES) {
         let changes = Vec::from_iter(tightening.changes.iter().map(in_backticks)).join("; ");
         writeln!(out, "  {GREEN}tightened{GREEN:#}  {changes}")?;
-        if let Some(first) = tightening.affected.first() {
-            let more = tightening.affected.len() - 1;
+        if let Some(first) = tightening.path.as_ref().or(tightening.affected.first().map(|asset| &asset.path)) {
+            let more = tightening.affected.len().saturating_sub(1);
             let more = if more > 0 { format!(" and {more} more") } else { String::new() };
-            writeln!(out, "{:13}{CYAN}{}{CYAN:#}{more}", "", quote::visible(&first.path))?;
+            writeln!(out, "{:13}{CYAN}{}{CYAN:#}{more}", "", quote::visible(first))?;
         }
     }
     let beyond = |count: usize| count.saturating_sub(MAX_LINES);

@@ -23,6 +23,7 @@ use crate::git::{self, Change, Range, Repo, Revisions, Snapshot, Store, path};
 use crate::policy::Comparison;
 use crate::{guard, hosts, policy};
 
+#[derive(Clone)]
 pub struct Request {
     /// Whether the folder that the repository was opened in is the root, config or none.
     pub root_is_given: bool,
@@ -37,6 +38,8 @@ pub struct Request {
     pub read_all: bool,
     /// Hash the files whose content changed. Only JSON shows that.
     pub hashes: bool,
+    /// Judge only settings and declarations: not what instructions say, nor the scripts that unchanged hooks run.
+    pub settings_only: bool,
 }
 
 pub fn review(repo: &mut Repo, range: Range, request: &Request) -> Result<Report> {
@@ -70,10 +73,11 @@ pub fn compare(store: Store<'_>, revisions: &Revisions, root: &str, request: &Re
     let mut causes = policy::causes(&comparison);
     causes.extend(guard::causes(&evidence));
     let (catalogs, pairing, changes, changed) = (&catalogs, &pairing, &changes[..], &evidence.changed);
+    let landmarks = landmarks.filter(|_| !request.settings_only);
     causes.extend(hosts::causes(&hosts::Evidence { views, catalogs, pairing, changes, changed, landmarks })?);
     let (scripts, new_scripts) = scripts::compare(&comparison, views[1])?;
     causes.extend(new_scripts);
-    let gone = findings::add(&mut causes, views, &evidence)?;
+    let gone = if request.settings_only { Vec::new() } else { findings::add(&mut causes, views, &evidence)? };
 
     let mut causes = verdict::settle(causes, &configs, request);
     excerpt::quote_lines(&mut causes, views)?;
