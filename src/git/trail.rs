@@ -21,7 +21,8 @@ struct Trail<'a> {
 }
 
 impl Repo {
-    /// The files of each folder on the way to `wanted`, with no other folders. Their ids say nothing of their content.
+    /// The files of each folder on the way to `wanted`, and of the dot folders beside them. Their ids say nothing of
+    /// their content.
     ///
     /// `None` unless `wanted` is on disk in a full checkout, and in no submodule.
     pub fn working_tree_towards(&mut self, wanted: &str) -> Result<Option<Endpoint>> {
@@ -78,11 +79,17 @@ impl Trail<'_> {
 
     /// Also gives the links that it met.
     fn store(&self, objects: &mut Objects) -> Result<(ObjectId, Vec<PathBuf>)> {
-        let folders: FxHashSet<OsString> = self.folders.iter().map(|folder| self.top.join(folder).into()).collect();
+        let folders: FxHashSet<OsString> =
+            self.folders.iter().map(|folder| self.top.join(folder).components().collect::<PathBuf>().into()).collect();
         let mut links = Vec::new();
         let tree = folder::store(objects, self.top, 0, &WalkBudget::default(), &mut |path, kind| {
             links.extend(kind.is_symlink().then(|| path.to_owned()));
-            !kind.is_dir() || folders.contains(path.as_os_str())
+            // Such a folder can say what the one that holds it is, as `.claude-plugin` does.
+            let is_marker = || {
+                path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+                    && path.parent().is_some_and(|parent| folders.contains(parent.as_os_str()))
+            };
+            !kind.is_dir() || folders.contains(path.as_os_str()) || is_marker()
         })?;
         Ok((tree, links))
     }

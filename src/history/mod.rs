@@ -84,7 +84,7 @@ fn review(
     let base = store.snapshot(&revisions.base);
     let root = if request.root_is_given { opened_in } else { ConfigFiles::find_root(base, opened_in)? };
     let report = review::compare(store, revisions, root, request)?;
-    if revisions.base.commit.is_none() {
+    if revisions.base.commit.is_none() || !report.edits_settings {
         return Ok(Some((report, Vec::new())));
     }
     let (base, head) = (revisions.head.clone(), revisions.base.clone());

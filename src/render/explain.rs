@@ -2,7 +2,7 @@
 
 use super::inventory::{about, broken_chain, grants};
 use super::page::{Page, Table, at_line, quoted};
-use crate::cause::Phrase;
+use crate::cause::{Kind, Phrase};
 use crate::config::Property;
 use crate::explain::{Explained, Explanation, Statement};
 use crate::policy::{Contributor, Fate, Value, wording};
@@ -19,11 +19,12 @@ pub fn page(explanation: &Explanation) -> Page {
     });
     let floating = row.allowed_floating_dependencies.iter();
     let floating = floating.map(|allowance| [quoted(&allowance.selector), at_line(&row.asset.path, allowance.line)]);
+    let has_policy = row.asset.kind != Kind::Unknown || row.has_local_policy_metadata;
     let tables = vec![
         Table::new(
             "Effective policy",
             &["Property", "Value", "Where", "Set by"],
-            explanation.properties.iter().flat_map(rows),
+            explanation.properties.iter().filter(|_| has_policy).flat_map(rows),
         ),
         grants(&explanation.host_grants),
         Table::new("Profile chain", &["Profile", "Where", "Selected by"], profiles),
@@ -83,6 +84,9 @@ fn notes(explanation: &Explanation) -> Vec<Phrase> {
         (_, Some(skill)) => Some(Phrase::new("Only scripts and bundled files inherit from ").quote(skill).words(".")),
         _ => None,
     });
+    if row.asset.kind == Kind::Unknown && !row.has_local_policy_metadata && explanation.host_grants.is_empty() {
+        notes.push(Phrase::new("It declares no policy, and grants no host anything beyond its defaults."));
+    }
     let broken = broken_chain(row.profile_resolution);
     notes.extend(broken.map(|problem| Phrase::new(format!("The selected profile gives nothing: {problem}."))));
     notes.extend(row.frontmatter_flaw.iter().map(|flaw| {

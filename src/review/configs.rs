@@ -16,6 +16,8 @@ pub(super) struct Configs {
     pub(super) head: Config,
     tip: Option<Config>,
     pub(super) base_invalid: Option<InvalidBase>,
+    /// The text of a config differs between the base and the head.
+    pub(super) is_edited: bool,
 }
 
 impl Configs {
@@ -35,7 +37,7 @@ impl Configs {
             }
         };
         let tip = revisions.tip.as_ref().map(files).transpose()?.map(|tip| tip.parse().unwrap_or_default());
-        Ok(Self { base, head, tip, base_invalid })
+        Ok(Self { base, head, tip, base_invalid, is_edited: base_files != head_files })
     }
 
     pub(super) fn all(&self) -> Vec<&Config> {

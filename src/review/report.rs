@@ -8,6 +8,7 @@ use super::asset_changes::{AssetChange, asset_changes};
 use super::configs::Configs;
 use super::scripts::Scripts;
 use super::verdict::sort_worst_first;
+use crate::assets::{Asset, Catalog};
 use crate::cause::{Cause, CauseId, Level, Phrase, Switch};
 use crate::config::Mode;
 use crate::git::{Endpoint, Range, Revisions};
@@ -41,6 +42,9 @@ pub struct Report {
     pub threshold: Level,
     #[serde(skip)]
     pub allows_self_acceptance: bool,
+    /// The change edits a config, the settings of a host, or the frontmatter of a prompt that a host loads.
+    #[serde(skip)]
+    pub edits_settings: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -127,6 +131,7 @@ impl Report {
             causes,
             threshold,
             allows_self_acceptance: configs.allow_self_acceptance(),
+            edits_settings: configs.is_edited || edits_host_settings(comparison),
             notes: Vec::new(),
             assets: asset_changes(comparison),
             security_policy: SecurityPolicy {
@@ -173,6 +178,18 @@ impl Report {
     pub fn holds_the_merge(&self) -> bool {
         self.causes.iter().any(|cause| self.is_held_by(cause))
     }
+}
+
+fn edits_host_settings(Comparison { base, head, pairing, .. }: &Comparison<'_>) -> bool {
+    let settings = |catalog: &Catalog| {
+        let is_settings = |asset: &&Asset| asset.host_file().is_some_and(|host| !host.format.is_markdown());
+        Vec::from_iter(catalog.assets.iter().filter(is_settings).map(|asset| (asset.path.clone(), asset.blob)))
+    };
+    let is_edited = |(was, is): (&Asset, &Asset)| {
+        was.blob != is.blob && is.host_file().is_some() && was.frontmatter().entries != is.frontmatter().entries
+    };
+    settings(base.catalog) != settings(head.catalog)
+        || pairing.pairs.iter().any(|&(from, to)| is_edited((base.asset(from), head.asset(to))))
 }
 
 fn status(causes: &[Cause]) -> Status {

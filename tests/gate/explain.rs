@@ -172,13 +172,13 @@ fn side(example: &str, absent: char) -> Files {
 }
 
 #[test]
-fn each_example_breaks_its_rule() {
+fn each_rule_has_an_example_that_breaks_it() {
     let is_broken = |rule: &Rule, example: &str| {
         let base = side(example, '+');
         let report = diff(Repo::with(&base, &overlay(&base, side(example, '-'))).path(), &["base..head"]).json();
         lines(&report["causes"], &["rule"]).contains(&rule.id.to_owned())
     };
     let rules: Vec<&Rule> = Rule::all().collect();
-    let wrong = rules.par_iter().filter(|rule| rule.example().is_some_and(|example| !is_broken(rule, example)));
+    let wrong = rules.par_iter().filter(|rule| rule.example().is_none_or(|example| !is_broken(rule, example)));
     assert_eq!(wrong.map(|rule| rule.id).collect::<Vec<_>>(), [""; 0]);
 }

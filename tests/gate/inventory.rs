@@ -85,6 +85,38 @@ fn reads_a_folder_that_is_in_no_repository() {
 }
 
 #[test]
+fn lists_what_each_host_is_granted_as_explain_does() {
+    let server = json!({"mcpServers": {"books": {"command": "books", "env": {"API_TOKEN": "opensesame12"}}}});
+    let repo = holding(&files([
+        (".claude/settings.json", r#"{"permissions": {"allow": ["Bash(npm test:*)"], "deny": ["WebFetch"]}}"#),
+        (".codex/config.toml", "sandbox_mode = \"danger-full-access\"\n"),
+        (".mcp.json", &server.to_string()),
+        ("kit/.claude-plugin/plugin.json", r#"{"name": "kit"}"#),
+        ("kit/commands/ship.md", "---\nallowed-tools: Bash\n---\n"),
+    ]));
+    repo.git(&["checkout", "--quiet", "--force", "base"]);
+    let grants = inventory(&repo, "base")["hostGrants"].take();
+    assert_eq!(
+        lines(&grants, &["path", "rule"]),
+        [
+            ".claude/settings.json hosts.permission_widened",
+            ".codex/config.toml hosts.setting_loosened",
+            ".mcp.json hosts.server_added",
+            "kit/commands/ship.md hosts.permission_widened"
+        ]
+    );
+    let page = run(repo.path(), &["inventory"]).stdout;
+    assert!(page.contains("Claude Code") && page.contains("npm test"), "{page}");
+    assert!(!format!("{page}{grants}").contains("opensesame12"));
+    for grant in grants.as_array().unwrap() {
+        for revision in [&[][..], &["base"]] {
+            let arguments = [&["explain", "--format", "json", grant["path"].as_str().unwrap()], revision].concat();
+            assert_eq!(run(repo.path(), &arguments).json()["hostGrants"], json!([grant]));
+        }
+    }
+}
+
+#[test]
 fn linked_file_counts_once_and_what_is_unread_is_named() {
     let mut all = files([(SKILL, skill(false))]);
     all.insert(".claude/skills".into(), Some(Content::Link { symlink: "../skills".into() }));

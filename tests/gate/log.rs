@@ -152,6 +152,26 @@ fn first_destination_is_a_loosening_and_not_also_a_tightening() {
 }
 
 #[test]
+fn what_a_host_or_the_gate_loses_is_a_tightening() {
+    const SETTINGS: &str = ".claude/settings.json";
+    let hook = |command| json!({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": command}]}]}});
+    let profile = |secrets| json!({"security": {"profiles": {"spare": {"secrets_allowed": secrets}}}}).to_string();
+    let agent = |tools| format!("---\nname: clerk\ndescription: Files things.\ntools: {tools}\n---\n");
+    let changes = [
+        (SETTINGS, "{}".to_owned(), json!({"permissions": {"deny": ["Bash(curl:*)"]}}).to_string(), "false true"),
+        (SETTINGS, hook("date").to_string(), "{}".to_owned(), "false true"),
+        (SETTINGS, hook("date").to_string(), hook("uptime").to_string(), "true false"),
+        (".claude/agents/clerk.md", agent("Read, Bash"), agent("Read"), "false true"),
+        ("policygate.toml", "[gates]\nhosts = \"off\"\n".to_owned(), String::new(), "false true"),
+        ("renma.config.json", profile(true), profile(false), "false true"),
+    ];
+    for (path, before, after, expected) in changes {
+        let report = log(&Repo::with(&files([(path, before)]), &files([(path, &after)])), &["base..head", "--", path]);
+        assert_eq!(lines(&report["commits"], &["loosened", "tightened"]), [expected], "{after}");
+    }
+}
+
+#[test]
 fn says_where_a_shallow_history_ends() {
     let (origin, clone) = (Repo::flipping(4), Repo::init(&[]));
     clone.git(&["pull", "--quiet", "--depth=2", &format!("file://{}", origin.path().display()), "base"]);
