@@ -175,10 +175,16 @@ fn side(example: &str, absent: char) -> Files {
 fn each_rule_has_an_example_that_breaks_it() {
     let is_broken = |rule: &Rule, example: &str| {
         let base = side(example, '+');
-        let report = diff(Repo::with(&base, &overlay(&base, side(example, '-'))).path(), &["base..head"]).json();
-        lines(&report["causes"], &["rule"]).contains(&rule.id.to_owned())
+        let repo = Repo::with(&base, &overlay(&base, side(example, '-')));
+        let is_cause = lines(&diff(repo.path(), &["base..head"]).json()["causes"], &["rule"]).contains(&rule.id.into());
+        // In a change, the guard gate speaks for the findings about declarations.
+        let is_found = |revision| {
+            let scan = run(repo.path(), &["scan", revision, "--format", "json"]).json();
+            lines(&scan["findings"], &["id"]).contains(&rule.id.into())
+        };
+        is_cause || (is_found("head") && !is_found("base"))
     };
     let rules: Vec<&Rule> = Rule::all().collect();
     let wrong = rules.par_iter().filter(|rule| rule.example().is_none_or(|example| !is_broken(rule, example)));
-    assert_eq!(wrong.map(|rule| rule.id).collect::<Vec<_>>(), [""; 0]);
+    assert_eq!(wrong.map(|rule| rule.id).collect::<Vec<_>>(), [""; 0], "see src/cause/rule/examples.txt");
 }
