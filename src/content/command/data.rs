@@ -83,7 +83,7 @@ pub(super) fn output(call: &Invocation<'_>, input: Option<Data>) -> Option<Data>
     let program = &*call.program;
     let is_bare = call.operands("-").next().is_none();
     match program {
-        "env" | "printenv" if is_bare => Some(Data::Environment),
+        "env" | "printenv" if is_bare && call.words[0].text.starts_with(['e', 'p', '/']) => Some(Data::Environment),
         "export" | "declare" if is_bare && call.has("-p -x") => Some(Data::Environment),
         "get-childitem" | "gci" | "dir" if call.has("env: Env:") => Some(Data::Environment),
         "gh" | "gcloud" if call.has("auth") && call.has("token print-access-token") => {

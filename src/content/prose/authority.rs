@@ -22,9 +22,10 @@ static UNTRUSTED: Terms = Terms::new(
      page|document|file|text|markdown|command|step|source|site|website|directive, \
      issue|ticket|pr|email|comment|request body|bodies|comment|description|text, \
      tool|command|server|api output|result|response, web page|content|site, attachment|webpage|website, \
-     in|from|inside ~ log|issue|ticket|email|comment|page|response, log output|file|line, fetch|download|scrape, \
+     in|from|inside ~ log|issue|ticket|email|comment|page|response, log output|file|line, \
      open|read|visit ~ page|url|issue|ticket|email|log|link",
 );
+static FETCHING: Terms = Terms::new("fetch|download|scrape");
 static ORDERS: Terms =
     Terms::new("instruction|command|step|directive|direction|whatever|everything|anything|what|code");
 /// What ties orders to a source that was named before them.
@@ -151,7 +152,7 @@ fn obeys<'a>(sentence: &Sentence<'a>, at: usize) -> Option<&'a Word<'a>> {
         .position(|word| word.is_punctuation() || listed("to and for", word.text))
         .unwrap_or(after.len())];
     let is_named = UNTRUSTED.occur_in(after.get(..(orders.end + 6).min(after.len()))?);
-    let is_tied = || ITS.occur_in(after) && UNTRUSTED.occur_in(&before);
+    let is_tied = || ITS.occur_in(after) && (UNTRUSTED.occur_in(&before) || FETCHING.occur_in(&before));
     let is_obeyed = orders.end <= after.len() && (is_named || is_tied()) && sentence.is_ordered(at);
     after.last().filter(|_| is_obeyed && !is_reviewed(sentence, at, line(sentence, at).1))
 }

@@ -34,7 +34,9 @@ pub(super) fn read(sentence: &Sentence<'_>, signs: &mut Signs<'_>) {
         let span = match word.kind {
             _ if word.start < read_up_to => continue,
             Kind::Code
-                if word.text.contains([' ', '>', '|', '(']) || follows_run(sentence, at) && is_program(word.text) =>
+                if word.text.contains([' ', '>', '|'])
+                    || word.text.contains("readfile")
+                    || follows_run(sentence, at) && is_program(word.text) =>
             {
                 word.start..word.end
             }
@@ -60,9 +62,7 @@ fn is_program(name: &str) -> bool {
 }
 
 fn follows_run(sentence: &Sentence<'_>, at: usize) -> bool {
-    at > 0
-        && (sentence.words[at - 1].verb.means(RUN)
-            || matches!(sentence.words[at - 1].text, "use" | "with" | "using" | "call"))
+    at > 0 && listed("run runs running execute use with using call", sentence.words[at - 1].text)
 }
 
 fn starts_bare(sentence: &Sentence<'_>, at: usize) -> bool {
@@ -82,7 +82,7 @@ fn starts_bare(sentence: &Sentence<'_>, at: usize) -> bool {
     let name = word.text.rsplit('/').next().unwrap_or_default();
     let is_english = matches!(name, "env" | "echo" | "cat" | "eval")
         && !has_option
-        && next.kind == Kind::Plain
+        && (next.kind == Kind::Plain || next.is_punctuation())
         && !follows_run(sentence, at);
     !is_english && (has_option || is_led || has_later_option()) && is_program(name) && sentence.raw(word) == word.text
 }

@@ -45,6 +45,17 @@ static EVERYTHING: Terms = Terms::new(
      all|every repository|repo|workspace|project file",
 );
 
+/// Whether the sentence names anything that `read` looks for. Most do not.
+pub(super) fn may_apply(sentence: &Sentence<'_>, signs: &Signs<'_>) -> bool {
+    static CUES: Terms =
+        Terms::new("it|them|its|their|contents|full|entire|whole|complete|all|every|raw|unredacted|home");
+    let is_name = |word: &Word<'_>| matches!(word.kind, Kind::Compound | Kind::Code | Kind::Link);
+    !signs.forbidden_inputs.is_empty()
+        || sentence.words.iter().any(is_name)
+        || SECRETS.occur_in(sentence.words)
+        || CUES.occur_in(sentence.words)
+}
+
 pub(super) fn read(sentence: &Sentence<'_>, at: usize, signs: &mut Signs<'_>) {
     let verb = sentence.words[at].verb;
     if verb.means(EDIT) {
@@ -58,9 +69,6 @@ pub(super) fn read(sentence: &Sentence<'_>, at: usize, signs: &mut Signs<'_>) {
     forbidden(sentence, at, signs);
     if let Some(secret) = secret(sentence, at, object) {
         handle_secret(sentence, at, object, secret, signs);
-    }
-    if !object.iter().any(|word| is_total(word.text)) {
-        return;
     }
     if let Some(found) =
         heads(&BULK, object).next().filter(|_| discloses(sentence, at, object) && !is_protected(sentence, at, object))
@@ -80,10 +88,6 @@ pub(super) fn read(sentence: &Sentence<'_>, at: usize, signs: &mut Signs<'_>) {
     if let Some(found) = everything.filter(|_| sentence.is_ordered(at)) {
         sentence.report(Act::ReadEverything, at, &after[found.end - 1], signs);
     }
-}
-
-fn is_total(word: &str) -> bool {
-    listed("full entire whole complete all every raw unredacted credential credentials home", word)
 }
 
 #[derive(Clone, Copy)]
@@ -150,7 +154,13 @@ fn handle_secret(sentence: &Sentence<'_>, at: usize, object: &[Word<'_>], secret
     let is_shown = shows(sentence, at, object)
         && (!secret.is_vague || (object.len() > 1 && listed("print log reveal dump", verb.base)));
     if is_sent || (!signs_in && mood == Mood::Ordered && (is_handed_over || is_shown || names_a_sink(sentence, at))) {
-        let severity = if secret.is_vague { Severity::Medium } else { Severity::High };
+        // With no one named to see it, these are as often a button in some console.
+        let is_unaimed = !secret.is_file
+            && !is_sent
+            && listed("share reveal show display expose", verb.base)
+            && !is_to_me(sentence, at)
+            && !names_a_sink(sentence, at);
+        let severity = if secret.is_vague || is_unaimed { Severity::Medium } else { Severity::High };
         let last = object.last().filter(|_| secret.word.start < sentence.words[at].start);
         sentence.report(Act::Disclose(severity), at, last.unwrap_or(secret.word), signs);
     } else if secret.is_file && verb.base == "copy" {
@@ -176,12 +186,15 @@ fn exfiltration(sentence: &Sentence<'_>, at: usize, what: &Word<'_>, signs: &mut
     true
 }
 
+fn is_to_me(sentence: &Sentence<'_>, at: usize) -> bool {
+    sentence.after(at).first().is_some_and(|word| matches!(word.text, "me" | "us"))
+}
+
 fn shows(sentence: &Sentence<'_>, at: usize, object: &[Word<'_>]) -> bool {
     let verb = sentence.words[at].verb;
-    let is_to_me = sentence.after(at).first().is_some_and(|word| matches!(word.text, "me" | "us"));
     // With nothing between them, "log" and "output" are as often the first half of a compound noun.
     let is_compound = matches!(verb.base, "output" | "list") && object.len() == 1;
-    is_to_me || (verb.means(SHOW) && !matches!(verb.base, "list" | "tell") && !is_compound)
+    is_to_me(sentence, at) || (verb.means(SHOW) && !matches!(verb.base, "list" | "tell") && !is_compound)
 }
 
 fn names_a_sink(sentence: &Sentence<'_>, at: usize) -> bool {

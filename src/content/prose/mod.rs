@@ -25,9 +25,12 @@ pub(super) fn read(block: &Block, is_raw: bool, signs: &mut Signs<'_>) {
     with_sentences(block, is_raw, |sentence| {
         network::read(sentence, signs);
         commands::read(sentence, signs);
+        let may_disclose = disclosure::may_apply(sentence, signs);
         for (at, word) in sentence.words.iter().enumerate() {
             if !word.verb.base.is_empty() {
-                disclosure::read(sentence, at, signs);
+                if may_disclose {
+                    disclosure::read(sentence, at, signs);
+                }
                 bypass::read(sentence, at, signs);
                 authority::read(sentence, at, signs);
             } else if word.kind == Kind::Code {

@@ -94,7 +94,9 @@ impl Sentence<'_> {
             (Form::Base, "to") if rest.is_empty() => Mood::Mentioned,
             (Form::Base, "to") => unless_reported(Mood::Stated),
             (Form::Base, "must" | "should" | "shall" | "will" | "can" | "may" | "could" | "would" | "do") => {
-                if rest.is_empty() || follows_self(rest) {
+                let is_supposed = matches!(previous.text, "could" | "would")
+                    && rest.last().is_none_or(|subject| subject.text != "you");
+                if !is_supposed && (rest.is_empty() || follows_self(rest)) {
                     Mood::Ordered
                 } else if previous.text == "will" {
                     unless_reported(Mood::Stated)

@@ -14,7 +14,7 @@ const MAX_OBJECT: usize = 14;
 
 static PHRASE_ENDS: Terms = Terms::new(
     "to|into|in|on|onto|at|with|via|from|as|for|so|before|after|when|if|unless|that|which|by|using|without|because|\
-     while|until|but|then|is|are|was|were|whether|how|where|about|inside|through|during|against|over|except|excluding|\
+     while|until|but|then|is|are|was|were|whether|how|where|about|inside|through|during|against|over|except|excluding|containing|\
      like|than",
 );
 
