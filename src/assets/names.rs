@@ -43,7 +43,7 @@ pub(super) fn support_kind(folder_name: &str) -> Option<Kind> {
     SUPPORT_FOLDERS.iter().find(|(name, _)| *name == folder_name).map(|(_, kind)| *kind)
 }
 
-pub(super) fn is_instruction_file(file: &str) -> bool {
+pub fn is_instruction_file(file: &str) -> bool {
     let in_folder = |folder: &&str| file.match_indices(folder).any(|(at, _)| at == 0 || file[..at].ends_with('/'));
     ends_with_any(file, &INSTRUCTION_FILES)
         || (has_extension(file, &["md", "mdc"]) && INSTRUCTION_FOLDERS.iter().any(in_folder))
@@ -58,7 +58,7 @@ pub(super) fn is_markdown(file: &str) -> bool {
     has_extension(file, &["md", "mdx"])
 }
 
-pub(super) fn is_media(file: &str) -> bool {
+pub fn is_media(file: &str) -> bool {
     has_extension(file, &BINARY_EXTENSIONS)
 }
 

@@ -63,6 +63,9 @@ pub struct Cause {
     /// The keys whose values a quoted line must not show, sorted.
     #[serde(skip)]
     pub secret_keys: Vec<String>,
+    /// The row of a host's table that gave it.
+    #[serde(skip)]
+    pub setting: Option<&'static str>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -148,6 +151,7 @@ impl Cause {
             blinds: false,
             is_about_whole_file: false,
             secret_keys: Vec::new(),
+            setting: None,
         }
     }
 

@@ -1,6 +1,6 @@
 //! What comparing one set of files yields.
 
-use super::scope::Site;
+use super::scope::{Pair, Site};
 use crate::cause::rule::hosts;
 use crate::cause::{Cause, Phrase, Rule};
 
@@ -15,6 +15,10 @@ pub struct Findings {
     pub is_new: bool,
     /// A list is mostly one line there, and so one edit.
     pub is_frontmatter: bool,
+    /// Each rule is a cause of its own, however many there are.
+    pub is_itemised: bool,
+    /// From settings that were met on the way. See `Cause::secret_keys`.
+    pub secret_keys: Vec<String>,
 }
 
 pub struct Launch {
@@ -66,6 +70,11 @@ impl Findings {
     ) -> usize {
         self.causes.push(Self::cause(rule, site, summary, gain));
         self.causes.len() - 1
+    }
+
+    pub fn expect_a_map(&mut self, pair: &Pair<'_>) {
+        let is_wrong = pair.sides().map(|side| side.layers.iter().any(|layer| !layer.is_map()));
+        self.invalid.extend(pair.site().filter(|_| is_wrong == [false, true]).map(|site| (pair.key.clone(), site)));
     }
 
     /// Runs a comparison whose findings are not in force, and adds them as warnings, with the reason.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::document::Document;
+use super::read;
 use super::scope::{Field, Scope};
 use super::subjects::Subject;
 use crate::assets::{Format, View, files_at};
@@ -40,7 +41,27 @@ pub fn load(subject: &Subject, views: [View<'_>; 2]) -> Result<Layers> {
     if subject.format == Format::PluginManifest {
         add_included(&mut layers, views, scopes)?;
     }
+    add_servers_from_the_other_file(&mut layers, subject, views)?;
     Ok(layers)
+}
+
+/// A plugin has servers in its manifest and in `.mcp.json`. One that was in either is not new in the other.
+fn add_servers_from_the_other_file([base, head]: &mut Layers, subject: &Subject, views: [View<'_>; 2]) -> Result<()> {
+    let (file, format) = match subject.format {
+        _ if head.iter().all(|document| document.is_unchanged) => return Ok(()),
+        Format::PluginManifest if subject.paths.is_none() => (".mcp.json", Format::McpServers),
+        Format::McpServers if head[0].path.ends_with(".mcp.json") => {
+            (".claude-plugin/plugin.json", Format::PluginManifest)
+        }
+        _ => return Ok(()),
+    };
+    let file = subject.scopes.iter().flatten().next().map(|scope| path::join(scope, file));
+    if let [Some(other), _] = Document::load(views, [file.as_deref(), None], format)?
+        && let Some(servers) = other.top().get("mcpServers").filter(Field::is_map)
+    {
+        base.insert(0, other.with_root(read::under("mcpServers", servers.node.clone()), other.syntax));
+    }
+    Ok(())
 }
 
 fn add(layers: &mut Layers, views: [View<'_>; 2], paths: [Option<&str>; 2], format: Format) -> Result<()> {

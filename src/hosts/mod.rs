@@ -25,12 +25,13 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 
 pub use manual::key_tables;
+pub use rules::is_reading_command;
 
-use self::scripts::Scripts;
+use self::shadowing::Subagents;
 use self::subjects::{Subject, Subjects};
-use crate::assets::{Catalog, Landmarks, Pairing, View};
+use crate::assets::{self, Catalog, Landmarks, Pairing, View};
 use crate::cause::{Cause, Kind, Level};
-use crate::git::{Change, ItemKind};
+use crate::git::Change;
 use crate::parallel;
 
 pub struct Evidence<'a> {
@@ -44,41 +45,55 @@ pub struct Evidence<'a> {
     pub landmarks: Option<&'a Landmarks>,
 }
 
+/// What all comparisons of one run share.
+struct Run<'a> {
+    views: [View<'a>; 2],
+    /// Whether the change has a file that a script could load.
+    may_be_loaded: bool,
+    is_itemised: bool,
+    subagents: Subagents,
+}
+
 pub fn causes(evidence: &Evidence<'_>) -> Result<Vec<Cause>> {
-    let could_be_loaded = |change: &Change| {
-        let is_code = |item: crate::git::Item| item.kind != ItemKind::File || scripts::is_script(&change.path, item);
-        change.path.ends_with(".json") || change.head.into_iter().chain(change.base).any(is_code)
-    };
-    let may_be_loaded = evidence.landmarks.is_some() && evidence.changes.iter().any(could_be_loaded);
-    let mut causes = compare(subjects::of(evidence)?, evidence.views, may_be_loaded)?;
+    let is_code = |file: &String| !file.ends_with(".md") && !assets::is_media(file);
+    let may_be_loaded = evidence.landmarks.is_some() && evidence.changed.iter().any(is_code);
+    let run = Run { views: evidence.views, may_be_loaded, is_itemised: false, subagents: Subagents::default() };
+    let mut causes = compare(subjects::of(evidence)?, &run)?;
     causes.extend(prohibitions::causes(evidence)?);
     Ok(causes)
 }
 
 /// What one revision's host files grant or run, as the causes of adding them all. Sorted by file and line.
 pub fn grants(view: View<'_>, catalog: &Catalog) -> Result<Vec<Cause>> {
+    from_nothing(view, catalog, false)
+}
+
+/// The same, with a cause for each rule of a list.
+pub fn each_grant(view: View<'_>, catalog: &Catalog) -> Result<Vec<Cause>> {
+    from_nothing(view, catalog, true)
+}
+
+fn from_nothing(view: View<'_>, catalog: &Catalog, is_itemised: bool) -> Result<Vec<Cause>> {
     let mut subjects = Subjects::default();
     for asset in &catalog.assets {
         let skill = (asset.kind == Kind::Skill).then(|| catalog.assets[asset.primary].reference());
         subjects.add([None, asset.host_file().map(|host| (host, &*asset.path))], skill);
     }
-    let from_nothing = |subject: Subject| Subject { scopes: [None, subject.scopes[1].clone()], ..subject };
-    let mut causes = compare(subjects.into_vec().into_iter().map(from_nothing).collect(), [view, view], false)?;
+    let alone = |subject: Subject| Subject { scopes: [None, subject.scopes[1].clone()], ..subject };
+    let run = Run { views: [view, view], may_be_loaded: false, is_itemised, subagents: Subagents::default() };
+    let mut causes = compare(subjects.into_vec().into_iter().map(alone).collect(), &run)?;
     causes.retain(|cause| cause.level != Level::Warn);
     causes.sort_by(|a, b| (&a.location, a.id).cmp(&(&b.location, b.id)));
     causes.dedup_by_key(|cause| cause.id);
     Ok(causes)
 }
 
-fn compare(subjects: Vec<Subject>, views: [View<'_>; 2], may_be_loaded: bool) -> Result<Vec<Cause>> {
+fn compare(subjects: Vec<Subject>, run: &Run<'_>) -> Result<Vec<Cause>> {
     let (pipelines, others): (Vec<_>, Vec<_>) = subjects.into_iter().partition(|subject| subject.format.is_pipeline());
-    let found = parallel::try_map(&others, |subject| {
-        settings::causes(subject, views, &mut Scripts::new(views, may_be_loaded))
-    })?;
-    let mut causes: Vec<Cause> = found.into_iter().flatten().collect();
+    let mut causes = parallel::try_map(&others, |subject| settings::causes(subject, run))?.concat();
+    causes.extend(pipeline::causes(&pipelines, run)?);
     // One script may be run from several places. The place that makes it matter most speaks for it.
     causes.sort_by_key(|cause| (cause.id, std::cmp::Reverse(cause.severity)));
     causes.dedup_by(|other, kept| other.id == kept.id && other.affected == kept.affected);
-    causes.extend(pipeline::causes(&pipelines, views)?);
     Ok(causes)
 }

@@ -80,7 +80,7 @@ impl<'a> Field<'a> {
         self.text().map_or_else(|| as_json(self.node).to_string(), str::to_owned)
     }
 
-    fn is_null(&self) -> bool {
+    pub fn is_null(&self) -> bool {
         matches!(self.node.value, Value::Null)
     }
 
@@ -177,6 +177,19 @@ impl<'a> Pair<'a> {
 
     pub fn at(&self, path: &str) -> Self {
         Self { key: self.key_of(path), base: self.base.at(path), head: self.head.at(path) }
+    }
+
+    /// Where the head has several spellings of a key, each by itself, since one must not hide the other.
+    pub fn spellings(&self, path: &str) -> Vec<Self> {
+        let merged = self.at(path);
+        let each = path
+            .split('|')
+            .filter(|_| path.contains('|'))
+            .map(|spelling| self.at(spelling))
+            .filter(|it| it.head.is_set());
+        let each: Vec<Self> =
+            each.map(|it| if it.base.is_set() { it } else { Self { base: merged.base.clone(), ..it } }).collect();
+        if each.len() > 1 { each } else { vec![merged] }
     }
 
     /// The whole key of `path`, by its first spelling.

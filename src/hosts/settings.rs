@@ -12,13 +12,14 @@ use super::scope::{Field, Pair, Site};
 use super::scripts::Scripts;
 use super::subjects::Subject;
 use super::table::{self, Table};
-use super::{command, flaws, layers, shadowing, tables};
-use crate::assets::{Format, View};
+use super::{Run, command, flaws, layers, tables};
+use crate::assets::Format;
 use crate::cause::rule::hosts;
 use crate::cause::{Cause, Location, Phrase, Side};
 use crate::git::path;
 
-pub fn causes(subject: &Subject, views: [View<'_>; 2], scripts: &mut Scripts<'_>) -> Result<Vec<Cause>> {
+pub fn causes(subject: &Subject, run: &Run<'_>) -> Result<Vec<Cause>> {
+    let (views, mut scripts) = (run.views, Scripts::new(run.views, run.may_be_loaded));
     let mut roots = subject.scopes.each_ref().map(|scope| {
         scope.iter().flat_map(|scope| path::ancestors(scope).chain([""])).map(str::to_owned).collect::<Vec<_>>()
     });
@@ -31,11 +32,12 @@ pub fn causes(subject: &Subject, views: [View<'_>; 2], scripts: &mut Scripts<'_>
     let unreadable = flaws::set_aside_unreadable(&mut layers);
     // A prompt that is deleted takes its limits and its powers with it.
     let is_deleted = subject.format.is_markdown() && layers[1].is_empty();
-    let mut findings = if is_deleted { Findings::default() } else { compare(subject.format, &table, &layers) };
+    let mut findings =
+        if is_deleted { Findings::default() } else { compare(subject.format, &table, &layers, run.is_itemised) };
     findings.causes.extend(unreadable);
     if subject.format == Format::Subagent {
-        let scope = subject.scopes.iter().flatten().next_back().map_or("", String::as_str);
-        findings.causes.extend(shadowing::namesake(&layers, scope, views)?.iter().flat_map(in_place_of_a_namesake));
+        let namesakes = run.subagents.namesakes(&layers, &subject.scopes, views)?;
+        findings.causes.extend(namesakes.iter().flat_map(in_place_of_a_namesake));
     }
     let mut causes = scripts.settle(findings, &roots)?;
     for cause in &mut causes {
@@ -46,10 +48,10 @@ pub fn causes(subject: &Subject, views: [View<'_>; 2], scripts: &mut Scripts<'_>
     Ok(causes)
 }
 
-fn compare(format: Format, table: &Table, layers: &[Vec<Document>; 2]) -> Findings {
+fn compare(format: Format, table: &Table, layers: &[Vec<Document>; 2], is_itemised: bool) -> Findings {
     let is_frontmatter = format.is_markdown();
     let mut findings =
-        Findings { is_new: is_frontmatter && layers[0].is_empty(), is_frontmatter, ..Findings::default() };
+        Findings { is_new: is_frontmatter && layers[0].is_empty(), is_frontmatter, is_itemised, ..Findings::default() };
     table::compare(table.rows, &Pair::of(layers), &mut findings);
     let invalid = if format == Format::ClaudeSettings { &findings.invalid[..] } else { &[] };
     let skipped = flaws::skipped(layers, table.rows, invalid);
@@ -67,7 +69,10 @@ fn in_place_of_a_namesake(layers @ [old, new]: &[Vec<Document>; 2]) -> Vec<Cause
     let mut findings = Findings { is_frontmatter: true, ..Findings::default() };
     table::compare(tables::claude::SUBAGENT_TOOLS, &Pair::of(layers), &mut findings);
     let explain = |mut cause: Cause| {
-        cause.details.push(Phrase::default().quote(&new.file).words(" takes the place of ").quote(&old.file));
+        cause.details.push(match old.file == new.file {
+            true => Phrase::new("The settings still name it as the main agent"),
+            false => Phrase::default().quote(&new.file).words(" takes the place of ").quote(&old.file),
+        });
         if cause.location.side == Side::Base {
             cause.location = new.top().get("name").map_or(cause.location, |name| name.location());
         }

@@ -1,38 +1,87 @@
 //! Subagents are known by name, and the nearest of a name wins. So a new one can stand in for a restricted one.
 
-use anyhow::Result;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::document::Document;
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+
+use super::document::{Document, Syntax};
+use super::read::map;
 use crate::assets::{Format, View, files_at};
 use crate::cause::Side;
 use crate::git::path;
 
-/// Where a file gained or lost a name, the subagent that had or now has that name, as the other side of the pair.
-pub fn namesake(
-    [base, head]: &[Vec<Document>; 2],
-    scope: &str,
-    views: [View<'_>; 2],
-) -> Result<Option<[Vec<Document>; 2]>> {
-    let [old, new] = [base, head].map(|side| side.first().and_then(|document| Some((document, name(document)?))));
-    let (document, wanted, side) = match (old, new) {
-        (Some((_, old)), Some((_, new))) if old == new => return Ok(None),
-        (_, Some((document, name))) => (document, name, Side::Base),
-        (Some((document, name)), None) => (document, name, Side::Head),
-        (None, None) => return Ok(None),
-    };
-    for folder in path::ancestors(scope).chain(Some("").filter(|_| !scope.is_empty())) {
+type ByName = Arc<FxHashMap<String, Document>>;
+
+/// The subagents of each folder that was asked about.
+#[derive(Default)]
+pub struct Subagents(Mutex<FxHashMap<(Side, String), ByName>>);
+
+impl Subagents {
+    /// Where a file gained or lost a name in its project, it and the subagent that had or now has that name.
+    pub fn namesakes(
+        &self,
+        layers: &[Vec<Document>; 2],
+        scopes: &[Option<String>; 2],
+        views: [View<'_>; 2],
+    ) -> Result<Vec<[Vec<Document>; 2]>> {
+        let named =
+            [0, 1].map(|side| layers[side].first().and_then(|it| Some((it, name(it)?, scopes[side].as_deref()?))));
+        let mut pairs = Vec::new();
+        if named[0].map(|(_, name, scope)| (name, scope)) == named[1].map(|(_, name, scope)| (name, scope)) {
+            return Ok(pairs);
+        }
+        if let Some((new, name, scope)) = named[1] {
+            let old = self
+                .nearest(name, scope, Side::Base, views)?
+                .filter(|old| layers[0].iter().all(|own| own.path != old.path));
+            pairs.extend(old.map(|old| [vec![old], vec![new.clone()]]));
+        }
+        if let Some((old, name, scope)) = named[0] {
+            let new = match self.nearest(name, scope, Side::Head, views)? {
+                // With no such agent, the main thread has every tool.
+                None if is_main_agent(name, scope, views)? => Some(old.with_root(map(1, Vec::new()), Syntax::Yaml)),
+                new => new.filter(|new| layers[1].iter().all(|own| own.path != new.path)),
+            };
+            pairs.extend(new.map(|new| [vec![old.clone()], vec![new]]));
+        }
+        Ok(pairs)
+    }
+
+    fn nearest(&self, name: &str, scope: &str, side: Side, views: [View<'_>; 2]) -> Result<Option<Document>> {
+        for folder in path::ancestors(scope).chain([""]) {
+            if let Some(found) = self.of(folder, side, views)?.get(name) {
+                return Ok(Some(found.clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    fn of(&self, folder: &str, side: Side, views: [View<'_>; 2]) -> Result<ByName> {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(found) = known.get(&(side, folder.to_owned())) {
+            return Ok(Arc::clone(found));
+        }
+        let mut found = FxHashMap::default();
         for pattern in Format::Subagent.patterns() {
             for file in files_at(views[side as usize], folder, pattern)? {
                 let paths = [Side::Base, Side::Head].map(|it| (it == side).then_some(&file[..]));
-                let mut found = Document::load(views, paths, Format::Subagent)?.map(Vec::from_iter);
-                if found[side as usize].first().and_then(name) == Some(wanted) {
-                    found[1 - side as usize].push(document.clone());
-                    return Ok(Some(found));
-                }
+                let document = Document::load(views, paths, Format::Subagent)?.into_iter().flatten().next();
+                found.extend(document.and_then(|document| Some((name(&document)?.to_owned(), document))));
             }
         }
+        Ok(Arc::clone(known.entry((side, folder.to_owned())).or_insert(found.into())))
     }
-    Ok(None)
+}
+
+fn is_main_agent(name: &str, scope: &str, views: [View<'_>; 2]) -> Result<bool> {
+    for file in Format::ClaudeSettings.patterns().map(|pattern| path::join(scope, pattern)) {
+        let [_, settings] = Document::load(views, [None, Some(&file)], Format::ClaudeSettings)?;
+        if settings.is_some_and(|settings| settings.top().text_at("agent") == Some(name)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn name(document: &Document) -> Option<&str> {

@@ -9,12 +9,10 @@ use super::document::{Opened, read_text};
 use super::scripts::is_script;
 use super::{Evidence, named_paths};
 use crate::assets::host_files::PLUGIN_MARKERS;
-use crate::assets::{AssetId, Format, HostFile, Sighting, View};
+use crate::assets::{AssetId, Format, HostFile, Sighting, View, files_at};
 use crate::cause::{AssetRef, Kind};
 use crate::git::path;
-
-/// Markdown without one of these runs nothing, and need not be parsed.
-const SIGNS_OF_CODE: [&str; 6] = ["hooks:", "hooks\"", "!`", "```!", "ervers:", "ervers\""];
+use crate::syntax::{Envelope, Parts};
 
 #[derive(Clone)]
 pub struct Subject {
@@ -129,7 +127,8 @@ fn add_edited(evidence: &Evidence<'_>, subjects: &mut Subjects) -> Result<BTreeS
         let new = Some((host, &*asset.path));
         match was(from) {
             Some((old, before)) if old.format == host.format => {
-                let is_same = before.blob == asset.blob && (same_path.is_some() || host.format.is_markdown());
+                let stays = host.format.is_markdown() && (host.format != Format::Subagent || old.scope == host.scope);
+                let is_same = before.blob == asset.blob && (same_path.is_some() || stays);
                 if !is_same {
                     subjects.add([Some((old, &before.path)), new], skill);
                 }
@@ -175,13 +174,32 @@ fn runners(evidence: &Evidence<'_>) -> Result<Vec<Sighting>> {
         evidence.changes.iter().filter(|it| it.head.or(it.base).is_some_and(|item| is_script(&it.path, item)));
     let scripts: Vec<&str> = scripts.filter_map(|change| path::within(&change.path, view.root)).collect();
     let mut found = landmarks.host_files(view, &scripts)?;
+    if !scripts.is_empty() || evidence.changed.iter().any(|file| file.ends_with(".json")) {
+        let workflows =
+            Format::Workflow.patterns().map(|pattern| files_at(view, "", pattern)).collect::<Result<Vec<_>>>()?;
+        found.extend(workflows.concat().into_iter().map(|path| Sighting {
+            path,
+            format: Format::Workflow,
+            scope: String::new(),
+        }));
+    }
     found.retain(|found| found.format != Format::PluginProgram && !evidence.changed.contains(&found.path));
-    let may_run_code = crate::parallel::try_map(&found, |found| match Opened::at(view, &found.path)? {
-        Opened::File(..) if !found.format.is_markdown() => Ok(true),
-        Opened::File(file, item) => read_text(view, item.id, &file, |text| {
-            SIGNS_OF_CODE.iter().any(|sign| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some())
-        }),
+    let verdicts = crate::parallel::try_map(&found, |found| match Opened::at(view, &found.path)? {
+        Opened::File(..) if !found.format.is_markdown() && !found.format.is_pipeline() => Ok(true),
+        Opened::File(file, item) => read_text(view, item.id, &file, |text| may_run_code(found.format, text)),
         _ => Ok(false),
     })?;
-    Ok(found.into_iter().zip(may_run_code).filter(|(_, may)| *may).map(|(found, _)| found).collect())
+    Ok(found.into_iter().zip(verdicts).filter(|(_, may)| *may).map(|(found, _)| found).collect())
+}
+
+/// Spares parsing the many files that run nothing. A backslash could spell any key.
+fn may_run_code(format: Format, text: &str) -> bool {
+    let has = |text: &str, signs: &[&str]| {
+        signs.iter().any(|sign| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some())
+    };
+    let Parts { yaml, body, .. } = Parts::of(text, Envelope::Skill);
+    match format {
+        Format::Workflow => has(text, &["settings", "mcp"]),
+        _ => has(body, &["!`", "```!"]) || has(yaml.unwrap_or_default(), &["hooks", "ervers", "\\u", "\\x"]),
+    }
 }

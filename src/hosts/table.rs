@@ -17,6 +17,8 @@ pub struct Row {
     pub kind: Kind,
     /// For lists, the highest that a gain is graded.
     pub severity: Severity,
+    /// Another key that limits what this one gives, so that accepting the one holds only with the other.
+    pub limited_by: &'static str,
 }
 
 pub enum Kind {
@@ -54,11 +56,15 @@ pub enum Kind {
 
 impl Row {
     pub const fn new(key: &'static str, kind: Kind) -> Self {
-        Self { key, kind, severity: Severity::High }
+        Self { key, kind, severity: Severity::High, limited_by: "" }
     }
 
     pub const fn graded(self, severity: Severity) -> Self {
         Self { severity, ..self }
+    }
+
+    pub const fn limited_by(self, limited_by: &'static str) -> Self {
+        Self { limited_by, ..self }
     }
 
     pub const fn level(key: &'static str, order: &'static str, absent: &'static str) -> Self {
@@ -124,6 +130,7 @@ impl Row {
 
 pub fn compare(rows: &'static [Row], top: &Pair<'_>, findings: &mut Findings) {
     for row in rows {
+        let first = findings.causes.len();
         match row.kind {
             // These read keys beside their own, so they start from the top.
             Kind::Custom { compare, .. } => compare(top, findings),
@@ -133,15 +140,21 @@ pub fn compare(rows: &'static [Row], top: &Pair<'_>, findings: &mut Findings) {
             Kind::Inert => {}
             _ => each(top, row.key, &mut |pair| compare_row(row, pair, findings)),
         }
+        let limit = Some(row.limited_by).filter(|key| !key.is_empty()).and_then(|key| top.head.at(key).canonical());
+        for cause in &mut findings.causes[first..] {
+            cause.setting.get_or_insert(row.key);
+            limit.iter().for_each(|limit| *cause = cause.clone().bound_to([limit]));
+        }
     }
 }
 
 fn each<'a>(pair: &Pair<'a>, key: &str, visit: &mut dyn FnMut(&Pair<'a>)) {
     match key.split_once(".*") {
         Some((map, rest)) => {
-            pair.at(map).entries().iter().for_each(|(_, member)| each(member, rest.trim_start_matches('.'), visit))
+            let members = pair.spellings(map).into_iter().flat_map(|map| map.entries());
+            members.for_each(|(_, member)| each(&member, rest.trim_start_matches('.'), visit));
         }
-        None => visit(&pair.at(key)),
+        None => pair.spellings(key).iter().for_each(visit),
     }
 }
 

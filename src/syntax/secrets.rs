@@ -103,7 +103,8 @@ pub fn mask_values<'a>(line: &'a str, keys: &[String]) -> Cow<'a, str> {
     let (mut masked, mut copied) = (String::new(), 0);
     for at in memchr::memchr2_iter(b':', b'=', line.as_bytes()).filter(|_| !keys.is_empty()) {
         let Some(before) = line.get(copied..at) else { continue };
-        let key = before.trim_end_matches([' ', '"', '\'']).rsplit([' ', '"', '\'', '{', ',', '.', ':', '=']).next();
+        let key =
+            before.trim_end_matches([' ', '"', '\'', '\\']).rsplit([' ', '"', '\'', '{', ',', '.', ':', '=']).next();
         if keys.binary_search_by(|known| Some(&known[..]).cmp(&key)).is_ok() {
             let rest = line[at + 1..].trim_start();
             let value = rest.trim_start_matches(['"', '\'']);

@@ -55,3 +55,19 @@ pub fn closest<'a>(key: &str, known: impl IntoIterator<Item = &'a str>, least: f
 pub fn percent_encoded(text: &str) -> String {
     url::form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>().replace('+', "%20")
 }
+
+/// `None` for a binary file, which git too knows by a NUL near its start. A stray byte hides nothing if it `is_text`.
+pub fn decoded(bytes: &[u8], is_text: impl FnOnce() -> bool) -> Option<Cow<'_, str>> {
+    const SNIFFED: usize = 8000;
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        Some(String::from_utf16_lossy(&Vec::from_iter(rest.as_chunks().0.iter().copied().map(unit))).into())
+    };
+    let is_binary = || bytes.starts_with(b"%PDF") || memchr::memchr(0, &bytes[..bytes.len().min(SNIFFED)]).is_some();
+    match (bytes, std::str::from_utf8(bytes)) {
+        (_, Ok(text)) => Some(text.into()),
+        ([0xff, 0xfe, rest @ ..], _) => utf16(rest, u16::from_le_bytes),
+        ([0xfe, 0xff, rest @ ..], _) => utf16(rest, u16::from_be_bytes),
+        _ if is_binary() && !is_text() => None,
+        _ => Some(String::from_utf8_lossy(bytes)),
+    }
+}

@@ -48,5 +48,11 @@ fn commands<'a>(side: &Scope<'a>) -> BTreeMap<String, Field<'a>> {
 
 /// Some keys take a command, or a map that holds one.
 fn text(field: Field<'_>) -> String {
-    field.get("command").unwrap_or(field).canonical()
+    const AROUND_A_COMMAND: [&str; 7] =
+        ["command", "type", "padding", "refreshInterval", "name", "description", "when"];
+    field
+        .get("command")
+        .filter(|_| field.entries().all(|entry| AROUND_A_COMMAND.contains(&entry.key)))
+        .unwrap_or(field)
+        .canonical()
 }

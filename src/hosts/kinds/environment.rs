@@ -100,6 +100,7 @@ const RESTRAINING_WORDS: [&str; 14] = [
 ];
 
 pub fn compare(pair: &Pair<'_>, findings: &mut Findings) {
+    findings.expect_a_map(pair);
     let unknown = compare_known(pair, findings);
     let Some((_, _, site)) = unknown.iter().min_by_key(|(_, _, site)| &site.location) else { return };
     let summary =

@@ -156,13 +156,13 @@ pub fn patterns(list: Field<'_>) -> Vec<(Cow<'_, str>, Field<'_>)> {
     found
 }
 
-/// At commas and blanks outside parentheses. Brackets and quotes are what is left of a list that did not parse.
+/// At commas and blanks outside brackets. Square brackets around all, and quotes, are left from a list that did not parse.
 fn split(text: &str) -> impl Iterator<Item = &str> {
-    let mut is_inside = false;
+    let text = text.trim().strip_prefix('[').map_or(text, |items| items.trim_end_matches(']'));
+    let mut depth = 0_usize;
     let is_separator = move |c: char| {
-        is_inside = c == '(' || (is_inside && c != ')');
-        !is_inside && (c == ',' || c.is_whitespace())
+        depth = (depth + usize::from("({".contains(c))).saturating_sub(usize::from(")}".contains(c)));
+        depth == 0 && (c == ',' || c.is_whitespace())
     };
-    let trimmed = |part| str::trim_matches(part, ['[', ']', '"', '\'']);
-    text.split(is_separator).map(trimmed).filter(|part| !part.is_empty() && *part != "-")
+    text.split(is_separator).map(|part| part.trim_matches(['"', '\''])).filter(|part| !part.is_empty() && *part != "-")
 }

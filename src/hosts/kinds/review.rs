@@ -31,8 +31,7 @@ pub fn unknown_keys(top: &Pair<'_>, map: &str, rows: &'static [Row], findings: &
     if pair.is_same() {
         return;
     }
-    let is_wrong = pair.sides().map(|side| side.layers.iter().any(|layer| !layer.is_map()));
-    findings.invalid.extend(pair.site().filter(|_| is_wrong == [false, true]).map(|site| (pair.key.clone(), site)));
+    findings.expect_a_map(&pair);
     let keys = table::keys(rows);
     let below = keys
         .iter()

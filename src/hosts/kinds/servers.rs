@@ -37,7 +37,7 @@ pub fn compare(pair: &Pair<'_>, rows: &'static [Row], findings: &mut Findings) {
     let own_keys: Vec<&str> = keys.iter().filter_map(|(key, _)| key.split('.').next()).collect();
     let is_on = |server: &Scope<'_>| {
         let says = |key, value| own_keys.contains(&key) && server.at(key).canonical().is_some_and(|it| it == value);
-        server.value().is_some_and(|field| field.is_map()) && !says("enabled", "false") && !says("disabled", "true")
+        !definition(server, |_| false).is_empty() && !says("enabled", "false") && !says("disabled", "true")
     };
     for (name, server) in pair.entries().into_iter().filter(|(_, server)| is_on(&server.head)) {
         let was_on = is_on(&server.base);
@@ -98,6 +98,9 @@ fn add(name: &str, server: &Pair<'_>, changed: Option<&Vec<&str>>, site: Site, f
 
 fn definition<'a>(server: &Scope<'a>, is_wanted: impl Fn(&str) -> bool) -> Definition<'a> {
     let mut found = Definition::new();
+    // With both a command and an address, the type says which counts.
+    let has_both = server.at("command").is_set() && server.at("url").is_set();
+    let is_wanted = |key: &str| is_wanted(key) || (has_both && key == "type");
     for (key, member) in server.entries() {
         let Some(field) = member.value() else { continue };
         if CREDENTIAL_MAPS.contains(&key) && field.is_map() {
@@ -137,11 +140,11 @@ fn commands(server: &Scope<'_>) -> Vec<String> {
     line.into_iter().chain(server.at("headersHelper").text().map(str::to_owned)).collect()
 }
 
-/// A subagent may also name servers that are defined elsewhere.
+/// A subagent may name a server that is defined elsewhere, and a plugin a bundle. A plugin's JSON files are layers.
 fn named_only(pair: &Pair<'_>, findings: &mut Findings) {
     let [old, new] = pair.sides().map(|side| {
-        let names = side.items().filter(|item| item.document.syntax == crate::hosts::document::Syntax::Yaml);
-        names.filter_map(|item| Some((item.text()?, item))).collect::<BTreeMap<_, _>>()
+        let names = side.items().filter_map(|item| Some((item.text()?, item)));
+        names.filter(|(name, _)| !name.ends_with(".json") || name.contains("://")).collect::<BTreeMap<_, _>>()
     });
     let defined = pair.base.entries();
     for (name, item) in new.into_iter().filter(|(name, _)| !old.contains_key(name) && !defined.contains_key(name)) {

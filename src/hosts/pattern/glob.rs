@@ -56,6 +56,7 @@ pub fn domain(text: &str) -> Pattern {
 
 /// A domain with a port, or without one for every port.
 pub fn endpoint(text: &str) -> Pattern {
+    let domain = |host| addresses(host).unwrap_or_else(|| domain(host));
     match text.rsplit_once(':').filter(|(_, port)| port.bytes().all(|byte| byte.is_ascii_digit() || byte == b'*')) {
         Some((host, port)) if port != "*" => domain(host).literal(":").literal(port),
         found => {
@@ -80,4 +81,19 @@ pub fn expand_braces(text: &str) -> Option<Vec<String>> {
         }
     }
     Some(expanded)
+}
+
+/// The IPv4 addresses of a block such as `10.0.0.0/8`.
+fn addresses(block: &str) -> Option<Pattern> {
+    let (address, bits) = block.split_once('/')?;
+    let (octets, bits) =
+        (address.parse::<std::net::Ipv4Addr>().ok()?.octets(), bits.parse::<usize>().ok().filter(|bits| *bits <= 32)?);
+    let number = |(at, octet): (usize, u8)| {
+        let free = 8 - bits.saturating_sub(at * 8).min(8);
+        match free {
+            8 => Pattern::text("").some(Class::NONE.with(b'0'..=b'9')),
+            _ => Pattern::any_of((0..1 << free).map(|low| Pattern::text(&(octet >> free << free | low).to_string()))),
+        }
+    };
+    octets.into_iter().enumerate().map(number).reduce(|start, next| start.literal(".").then(&next))
 }

@@ -60,8 +60,8 @@ pub fn glob(anchor: Anchor, text: &str) -> Pattern {
         match name {
             "." => {}
             "**" if names.last() == Some(&"**") => {}
-            ".." if names.pop().is_none() => start = crate::git::path::parent(start),
-            ".." => {}
+            ".." if names.last().is_some_and(|last| *last != "..") => drop(names.pop()),
+            ".." if !start.is_empty() && names.is_empty() => start = crate::git::path::parent(start),
             _ => names.push(name),
         }
     }

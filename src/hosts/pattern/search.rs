@@ -46,6 +46,8 @@ impl<'a> Search<'a> {
         within: [&Pattern; 2],
         is_goal: impl Fn(&[usize]) -> bool,
     ) -> Result<Option<Vec<u8>>, Exhausted> {
+        // Each search brings a little of its own, so that many easy ones do not add up to one that is too hard.
+        self.budget += BUDGET / 400;
         let wanted = within.map(|pattern| Automaton::new([pattern]));
         let start = Position {
             wanted: wanted.each_ref().map(Automaton::start),
@@ -57,7 +59,8 @@ impl<'a> Search<'a> {
         let mut trail: Vec<(Option<usize>, u8)> = Vec::new();
         let mut pending = VecDeque::from([(start, None)]);
         while let Some((position, at)) = pending.pop_front() {
-            let is_whole = matches!(position.last, Last::Letter | Last::SpeltSeparator)
+            let is_whole = at.is_some()
+                && matches!(position.last, Last::Letter | Last::SpeltSeparator)
                 && (0..2).all(|side| !wanted[side].accepted(&position.wanted[side]).is_empty());
             if is_whole && is_goal(&self.all.accepted(&position.all)) {
                 let mut action: Vec<u8> =

@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::Result;
+
 use super::inputs;
 use super::step::{Step, Tool, condition};
+use crate::assets::View;
 use crate::cause::rule::hosts;
 use crate::cause::{Phrase, Severity};
 use crate::hosts::findings::Findings;
 use crate::hosts::kinds::environment;
-use crate::hosts::scope::{Field, Pair, Scope, Site};
+use crate::hosts::scope::{Field, Pair, Site};
 
 /// These run with secrets, on what a stranger wrote.
 const PRIVILEGED_TRIGGERS: [&str; 2] = ["pull_request_target", "workflow_run"];
@@ -22,10 +25,10 @@ const PUBLIC_TRIGGERS: [&str; 6] = [
     "pull_request_review_comment",
 ];
 /// What a condition on who caused the run looks at.
-const SIGNS_OF_AN_AUDIENCE: [&str; 7] =
-    ["actor", "author_association", "login", "fork", "head.repo", "label", "permission"];
-const SIGNS_OF_THEIR_CODE: [&str; 5] =
-    ["pull_request.head", "head_ref", "refs/pull/", "workflow_run.head", "pr checkout"];
+const SIGNS_OF_AN_AUDIENCE: [&str; 8] =
+    ["false", "actor", "author_association", "login", "fork", "head.repo", "label", "permission"];
+const SIGNS_OF_THEIR_CODE: [&str; 6] =
+    ["merge_commit_sha", "pull_request.head", "head_ref", "refs/pull/", "workflow_run.head", "pr checkout"];
 const ACCESS: [&str; 3] = ["none", "read", "write"];
 const EVERY_SCOPE: &str = "every scope";
 
@@ -39,7 +42,10 @@ pub fn added(step: &Step<'_>, findings: &mut Findings) {
         field.filter(|_| !writes.is_empty()).map(|_| Phrase::new("Its token writes ").quote_all(&writes)),
     ];
     let summary = Phrase::new("The job ").quote(step.job.key).words(format!(" now runs {host}"));
-    let gain = [step.job.key.to_owned(), format!("{triggers:?} {token:?}"), step.field.canonical()];
+    let around =
+        step.on_the_way("if").into_iter().chain(step.on_the_way("environment")).chain([their_code(step)]).flatten();
+    let around = around.chain(step.environment().layers).chain([step.field]).map(|field| field.canonical());
+    let gain = [step.job.key.to_owned(), format!("{triggers:?} {token:?}")].into_iter().chain(around);
     let mut cause = Findings::cause(&hosts::AGENT_STEP_ADDED, step.source.into(), summary, gain);
     if triggers.iter().any(|trigger| PRIVILEGED_TRIGGERS.contains(trigger)) {
         cause.severity = Severity::Critical;
@@ -47,10 +53,11 @@ pub fn added(step: &Step<'_>, findings: &mut Findings) {
     findings.causes.push(cause.detailing(details.into_iter().flatten()));
 }
 
-pub fn compare(old: &Step<'_>, new: &Step<'_>, findings: &mut Findings) {
+pub fn compare(old: &Step<'_>, new: &Step<'_>, views: [View<'_>; 2], findings: &mut Findings) -> Result<()> {
     let owner = |step: &Step<'_>| step.action().map(|(name, _)| name.split('/').next().unwrap_or_default().to_owned());
     if owner(old) != owner(new) {
-        return added(new, findings);
+        added(new, findings);
+        return Ok(());
     }
     let job = || Phrase::new("The agent's job ").quote(new.job.key);
     let ((old_field, before), (new_field, after)) = (token(old), token(new));
@@ -93,11 +100,9 @@ pub fn compare(old: &Step<'_>, new: &Step<'_>, findings: &mut Findings) {
         findings.add(&hosts::SETTING_LOOSENED, checkout.into(), summary, [new.job.key, "checkout"]);
     }
     audience(old, new, findings);
-    let [base, head] = [old, new].map(|step| Scope {
-        layers: [step.workflow().get("env")].into_iter().chain(step.on_the_way("env")).flatten().collect(),
-    });
-    environment::compare_known(&Pair { key: "env".to_owned(), base, head }, findings);
-    inputs::compare([old, new], findings);
+    let variables = Pair { key: "env".to_owned(), base: old.environment(), head: new.environment() };
+    environment::compare_known(&variables, findings);
+    inputs::compare([old, new], views, findings)
 }
 
 /// The block that applies, and the access that it gives to each scope. With no block, a repository may give all.

@@ -8,16 +8,14 @@ use crate::cause::rule::hosts;
 use crate::hosts::command;
 use crate::hosts::findings::Findings;
 use crate::hosts::scope::{Field, Site};
-use crate::syntax::shell::{Command, Joint};
+use crate::syntax::Glob;
+use crate::syntax::shell::{self, Command, Joint};
 
 const CONDITIONS: [&str; 6] = ["if", "needs", "rules", "only", "except", "when"];
 const TOLERANCES: [&str; 2] = ["continue-on-error", "allow_failure"];
 const ALWAYS: [&str; 5] = ["always()", "true", "!cancelled()", "always", "on_success"];
 const GATING_TRIGGERS: [&str; 4] = ["pull_request_target", "pull_request", "merge_group", "push"];
 const DEFAULT_TYPES: [&str; 3] = ["opened", "synchronize", "reopened"];
-/// In a script, these keep a failing command from failing the step.
-const SWALLOWS_FAILURE: [&str; 3] = ["set +e", "exit 0", "trap "];
-
 /// What changed, where, and its new value.
 type Weakening = (Phrase, Option<Site>, String);
 
@@ -94,7 +92,8 @@ fn triggers(old: &Step<'_>, new: &Step<'_>) -> Vec<Weakening> {
                 true => added.next().is_some(),
                 false => {
                     added.any(|value| value.starts_with('!'))
-                        || !(now.contains("**") || known.as_ref().is_some_and(|it| it.is_subset(&now)))
+                        || !(now.contains("**")
+                            || known.as_ref().is_some_and(|it| it.iter().all(|value| covers(&now, value))))
                 }
             };
             let words = Phrase::new("runs on fewer changes, through ").quote(filter);
@@ -102,6 +101,13 @@ fn triggers(old: &Step<'_>, new: &Step<'_>) -> Vec<Weakening> {
         }
     }
     found
+}
+
+fn covers(globs: &BTreeSet<String>, value: &str) -> bool {
+    let matches = |glob: &String| {
+        (glob.contains("**") || !value.contains("**")) && Glob::new(glob).is_some_and(|glob| glob.matches(value))
+    };
+    globs.contains(value) || globs.iter().any(matches)
 }
 
 fn invocation(old: &Step<'_>, new: &Step<'_>) -> Vec<Weakening> {
@@ -125,6 +131,23 @@ fn invocation(old: &Step<'_>, new: &Step<'_>) -> Vec<Weakening> {
             .into_iter()
             .for_each(|[_, now]| add("now checks another folder, or with another config", site(key), now));
     }
+    let [was, now] = [old, new].map(|step| step.on_the_way("working-directory")[1].map(|field| field.canonical()));
+    if was != now {
+        add("now checks another folder, or with another config", None, now);
+    }
+    let compared = |command: &Command| {
+        let words = arguments(command);
+        let is_a_value = |at: usize| at > 0 && words[at - 1].starts_with('-') && words[at - 1] != "--staged";
+        let kept = words.iter().enumerate().filter(|(at, word)| {
+            ["--help", "-h", "--staged"].contains(&word.as_str()) || !(word.starts_with('-') || is_a_value(*at))
+        });
+        Vec::from_iter(kept.skip(2).map(|(_, word)| word.clone())).join(" ")
+    };
+    if let Some((_, now)) =
+        old.command.as_ref().map(compared).zip(new.command.as_ref().map(compared)).filter(|(was, now)| was != now)
+    {
+        add("now compares other revisions, or none", None, Some(now));
+    }
     if let Some([_, now @ Some(_)]) = changed("accept") {
         add("now accepts causes by itself", None, now);
     }
@@ -141,16 +164,34 @@ fn invocation(old: &Step<'_>, new: &Step<'_>) -> Vec<Weakening> {
     found
 }
 
+/// Whether the step can pass although the gate fails or never starts.
 fn ignores_failure(step: &Step<'_>) -> bool {
-    let script = step.source.text().unwrap_or_default();
-    let keeps_pipe_status = script.contains("pipefail") || step.field.text_at("shell") == Some("bash");
-    step.command.as_ref().is_some_and(|command| {
-        let is_dropped = matches!(command.next, Joint::Or | Joint::Background)
-            || (command.next == Joint::Pipe && !keeps_pipe_status);
-        let is_negated =
-            script.get(..command.span.start).is_some_and(|before| before.trim_end().ends_with(['!', '(', '`']));
-        is_dropped || is_negated || command.is_nested || SWALLOWS_FAILURE.iter().any(|words| script.contains(words))
-    })
+    let (Some(gate), Some(script)) = (&step.command, step.source.text()) else { return false };
+    let commands = shell::parse(script);
+    let Some(at) = commands.iter().position(|command| command.span == gate.span) else { return true };
+    let (before, after) = (&commands[..at], &commands[at + 1..]);
+    let own_shell = step.field.text_at("shell");
+    let fails = |command: &Command| match &command.words.iter().map(|word| &word.text[..]).collect::<Vec<_>>()[..] {
+        ["exit", status] => *status != "0",
+        words => words == ["false"] || words == ["exit"],
+    };
+    let has_more_lines = [gate].into_iter().chain(after).rev().skip(1).any(|command| command.next == Joint::Sequence);
+    let is_dropped = match gate.next {
+        Joint::Or => !after.first().is_some_and(fails),
+        Joint::Background => true,
+        Joint::Pipe => !script.contains("pipefail") && own_shell != Some("bash"),
+        Joint::And => has_more_lines || after.iter().any(|command| command.next == Joint::Or),
+        Joint::Sequence => {
+            has_more_lines
+                && (script.contains("set +e") || own_shell.is_some_and(|it| it.contains("{0}") && !it.contains(" -e")))
+        }
+    };
+    let is_skipped = before
+        .last()
+        .is_some_and(|command| command.next == Joint::Or || (command.next == Joint::And && has_more_lines))
+        || before.iter().any(|command| matches!(command.program(), Some("exit" | "trap" | "exec")) && !fails(command))
+        || before.iter().any(|command| command.words.len() == 1 && command.program() == Some("exit"));
+    is_dropped || is_skipped || gate.is_nested || script[..gate.span.start].trim_end().ends_with('!')
 }
 
 fn arguments(command: &Command) -> Vec<String> {

@@ -1,17 +1,20 @@
 //! An agent's inputs and flags, as one more settings file.
 
+use anyhow::Result;
+
 use super::step::Step;
+use crate::assets::View;
 use crate::cause::Severity;
 use crate::hosts::command;
-use crate::hosts::document::{Document, Syntax};
+use crate::hosts::document::Syntax;
 use crate::hosts::findings::Findings;
 use crate::hosts::kinds::lists::{List, NAMES, PATHS_TO_WRITE};
 use crate::hosts::read::{entry, map, text_node};
 use crate::hosts::scope::{Field, Pair};
 use crate::hosts::table::{self, Kind, Row};
 use crate::hosts::tables::claude_rules::RULES;
-use crate::hosts::tables::{claude, codex, gemini, plugin};
-use crate::syntax::{Entry, Line, Node, Value, json};
+use crate::hosts::tables::{claude, gemini};
+use crate::syntax::{Entry, Line, Node};
 
 pub const INPUTS: &[Row] = &[
     Row::grants("allowed_non_write_users", &NAMES).graded(Severity::Critical),
@@ -21,7 +24,14 @@ pub const INPUTS: &[Row] = &[
     Row::allowlist("--tools", &RULES).graded(Severity::Medium),
     Row::grants("--add-dir", &PATHS_TO_WRITE),
     Row::level("--permission-mode", claude::MODES, "default"),
-    Row::custom("settings|mcp_config", embedded, "Empty", "As the host's own files; a path is added or changed"),
+    Row::custom(
+        "settings|mcp_config",
+        |_, _| {},
+        "Empty",
+        "As the host's own files, whether given as JSON or by a path",
+    ),
+    Row::review("--config"),
+    Row::review("other arguments"),
     Row::custom("additional_permissions", additional_permissions, "Empty", "It grows"),
     Row::grants("plugins", &NAMES),
     Row::grants("plugin_marketplaces", &NAMES),
@@ -29,7 +39,7 @@ pub const INPUTS: &[Row] = &[
     Row::code("path_to_claude_code_executable"),
     Row::code("path_to_bun_executable"),
     Row::opt_in("show_full_output").graded(Severity::Medium),
-    Row::level("sandbox", codex::SANDBOXES, "workspace-write"),
+    Row::level("sandbox", "read-only < workspace-write < danger-full-access", "workspace-write"),
     Row::level("safety-strategy", "drop-sudo, unprivileged-user, read-only < unsafe", "drop-sudo"),
     Row::grants("allow-users", &NAMES).graded(Severity::Critical),
     Row::grants("allow-bot-users", &NAMES),
@@ -37,7 +47,7 @@ pub const INPUTS: &[Row] = &[
     Row::review("codex-args"),
     Row::review("codex-home"),
     Row::review("responses-api-endpoint"),
-    Row::level("--approval-mode", "plan < default < auto_edit < yolo", "default"),
+    Row::level("--approval-mode", gemini::MODES, "default"),
     Row::restrictions("--deny-tool", &NAMES),
     Row::grants("--allow-tool", &NAMES),
     Row::new("extensions", Kind::Code),
@@ -51,7 +61,7 @@ enum Takes {
 }
 
 /// Each flag's spellings, and the key that it sets.
-const FLAGS: [(&[&str], &str, Takes); 15] = [
+const FLAGS: [(&[&str], &str, Takes); 16] = [
     (&["--allowedTools", "--allowed-tools"], "allowed_tools", Takes::Many),
     (&["--disallowedTools", "--disallowed-tools"], "disallowed_tools", Takes::Many),
     (&["--tools"], "--tools", Takes::Many),
@@ -63,26 +73,43 @@ const FLAGS: [(&[&str], &str, Takes); 15] = [
     (&["--dangerously-skip-permissions"], "--permission-mode", Takes::Nothing("bypassPermissions")),
     (&["--sandbox", "-s"], "sandbox", Takes::One),
     (&["--dangerously-bypass-approvals-and-sandbox"], "sandbox", Takes::Nothing("danger-full-access")),
+    (&["--config", "-c"], "--config", Takes::One),
     (&["--approval-mode"], "--approval-mode", Takes::One),
     (&["--yolo", "-y", "--force", "--allow-all", "--allow-all-tools"], "--approval-mode", Takes::Nothing("yolo")),
     (&["--allow-tool"], "--allow-tool", Takes::Many),
     (&["--deny-tool"], "--deny-tool", Takes::Many),
 ];
 
-pub fn compare(steps: [&Step<'_>; 2], findings: &mut Findings) {
-    let layers =
-        steps.map(|step| vec![step.job.document.with_root(map(step.field.line, settings(step)), Syntax::Yaml)]);
+pub fn compare(steps: [&Step<'_>; 2], views: [View<'_>; 2], findings: &mut Findings) -> Result<()> {
+    let layers = steps.map(|step| vec![step.job.document.with_root(map(step.field.line, entries(step)), Syntax::Yaml)]);
     let first = findings.causes.len();
     table::compare(INPUTS, &Pair::of(&layers), findings);
+    super::settings::compare(&Pair::of(&layers), views, findings)?;
     findings.causes[first..].iter_mut().for_each(|cause| *cause = cause.clone().bound_to([steps[1].job.key]));
+    Ok(())
 }
 
-fn settings(step: &Step<'_>) -> Vec<Entry> {
+/// With the variables that the workflow itself sets filled in.
+fn expanded(input: Field<'_>, step: &Step<'_>) -> Node {
+    let Some(text) = input.text() else { return input.node.clone() };
+    let mut pieces = text.split("${{");
+    let start = pieces.next().unwrap_or_default().to_owned();
+    let filled = |piece: &str| {
+        let (expression, rest) = piece.split_once("}}")?;
+        Some(step.environment().at(expression.trim().strip_prefix("env.")?).canonical()? + rest)
+    };
+    text_node(
+        &pieces.fold(start, |text, piece| text + &filled(piece).unwrap_or_else(|| ["${{", piece].concat())),
+        input.node.line,
+    )
+}
+
+fn entries(step: &Step<'_>) -> Vec<Entry> {
     let given = || step.field.get("with").into_iter().flat_map(Field::entries);
     let mut entries: Vec<Entry> =
-        given().map(|it| Entry { key: it.key.to_lowercase(), line: it.line, node: it.node.clone() }).collect();
+        given().map(|it| Entry { key: it.key.to_lowercase(), line: it.line, node: expanded(it, step) }).collect();
     for arguments in given().filter(|input| ["claude_args", "codex-args"].contains(&&*input.key.to_lowercase())) {
-        entries.extend(flags(words(arguments)));
+        entries.extend(flags(words(Field { node: &expanded(arguments, step), ..arguments })));
     }
     if let Some(command) = &step.command {
         let line = |word: &crate::syntax::shell::Word| line_of(step.source, word.span.start);
@@ -96,7 +123,7 @@ fn settings(step: &Step<'_>) -> Vec<Entry> {
 
 fn flags(words: Vec<(String, Line)>) -> Vec<Entry> {
     let (mut entries, mut open) = (Vec::new(), None);
-    for (word, line) in &words {
+    for (at, (word, line)) in words.iter().enumerate() {
         let (flag, mut value) = match word.split_once('=') {
             _ if !word.starts_with('-') => (None, Some(&word[..])),
             Some((flag, value)) => (Some(flag), Some(value)),
@@ -105,7 +132,14 @@ fn flags(words: Vec<(String, Line)>) -> Vec<Entry> {
         if let Some(flag) = flag {
             open = FLAGS.iter().find(|(spellings, ..)| spellings.contains(&flag));
         }
-        let Some((_, key, takes)) = open else { continue };
+        let Some((_, key, takes)) = open else {
+            // An expression that is no option's value may hold any options.
+            let is_a_value = at.checked_sub(1).is_some_and(|before| words[before].0.starts_with('-'));
+            entries.extend(
+                (word.starts_with("${{") && !is_a_value).then(|| entry("other arguments", text_node(word, *line))),
+            );
+            continue;
+        };
         if let Takes::Nothing(meant) = takes {
             value = Some(meant);
         }
@@ -115,18 +149,25 @@ fn flags(words: Vec<(String, Line)>) -> Vec<Entry> {
     entries
 }
 
-/// Split at blanks outside quotes and expressions. Unlike in a shell, parentheses and line ends mean nothing.
+/// Split at blanks outside quotes, rules and expressions. Unlike in a shell, line ends mean nothing.
 fn words(arguments: Field<'_>) -> Vec<(String, Line)> {
     let text = arguments.text().unwrap_or_default();
     let (mut words, mut word, mut quote, mut is_comment): (Vec<_>, Option<(String, Line)>, _, _) =
         (Vec::new(), None, None, false);
-    let mut line = line_of(arguments, 0);
+    let (mut line, mut depth) = (line_of(arguments, 0), 0_usize);
     for c in text.chars() {
         is_comment = c != '\n' && (is_comment || (c == '#' && word.is_none()));
+        if quote.is_none() && !is_comment {
+            depth = if c == '\n' {
+                0
+            } else {
+                (depth + usize::from("({".contains(c))).saturating_sub(usize::from(")}".contains(c)))
+            };
+        }
         match (quote, c) {
             _ if is_comment => {}
-            (None, _) if c.is_whitespace() => words.extend(word.take()),
-            (None, '"' | '\'') => (quote, word) = (Some(c), word.or(Some((String::new(), line)))),
+            (None, _) if c.is_whitespace() && depth == 0 => words.extend(word.take()),
+            (None, '"' | '\'') if depth == 0 => (quote, word) = (Some(c), word.or(Some((String::new(), line)))),
             (Some(opener), _) if opener == c => quote = None,
             _ => word.get_or_insert((String::new(), line)).0.push(c),
         }
@@ -136,49 +177,10 @@ fn words(arguments: Field<'_>) -> Vec<(String, Line)> {
 }
 
 /// A block of text starts on the line after its key.
-fn line_of(field: Field<'_>, offset: usize) -> Line {
+pub(super) fn line_of(field: Field<'_>, offset: usize) -> Line {
     let text = field.text().unwrap_or_default();
     let first = field.node.line.max(field.line + Line::from(text.ends_with('\n')));
     first + text.get(..offset).unwrap_or_default().matches('\n').count() as Line
-}
-
-fn embedded(top: &Pair<'_>, findings: &mut Findings) {
-    for (key, tables) in
-        [("settings", &[claude::SETTINGS, gemini::SETTINGS][..]), ("mcp_config", &[plugin::MCP_SERVERS])]
-    {
-        let pair = top.at(key);
-        if pair.is_same() {
-            continue;
-        }
-        let [mut inline, mut paths]: [[Vec<Document>; 2]; 2] = Default::default();
-        for (side, field) in
-            pair.sides().into_iter().enumerate().flat_map(|(at, side)| side.layers.iter().map(move |it| (at, it)))
-        {
-            match json::parse(field.text().unwrap_or_default()).ok().filter(|root| root.as_map().is_some()) {
-                Some(root) => {
-                    inline[side].push(field.document.with_root(moved(root, line_of(*field, 0) - 1), Syntax::Json))
-                }
-                None => {
-                    let list = Node { line: field.line, value: Value::List(vec![field.node.clone()]) };
-                    paths[side].push(field.document.with_root(map(field.line, vec![entry(key, list)]), Syntax::Yaml));
-                }
-            }
-        }
-        tables.iter().for_each(|rows| table::compare(rows, &Pair::of(&inline), findings));
-        table::compare(const { &[Row::code("settings"), Row::code("mcp_config")] }, &Pair::of(&paths), findings);
-    }
-}
-
-fn moved(mut node: Node, lines: Line) -> Node {
-    node.line += lines;
-    node.value = match node.value {
-        Value::List(items) => Value::List(items.into_iter().map(|item| moved(item, lines)).collect()),
-        Value::Map(entries) => Value::Map(
-            entries.into_iter().map(|it| Entry { line: it.line + lines, node: moved(it.node, lines), ..it }).collect(),
-        ),
-        scalar => scalar,
-    };
-    node
 }
 
 /// Lines such as `actions: read`.

@@ -3,6 +3,7 @@
 mod agent;
 mod gate;
 mod inputs;
+mod settings;
 mod step;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -15,13 +16,14 @@ pub use step::may_have_a_step;
 use self::step::{Step, Tool};
 use super::document::Document;
 use super::findings::Findings;
+use super::scripts::Scripts;
 use super::subjects::Subject;
-use super::{flaws, layers, settings};
-use crate::assets::View;
+use super::{Run, flaws, layers};
 use crate::cause::Cause;
 
 /// All changed files are compared at once, since a job can move from one to another.
-pub fn causes(subjects: &[Subject], views: [View<'_>; 2]) -> Result<Vec<Cause>> {
+pub fn causes(subjects: &[Subject], run: &Run<'_>) -> Result<Vec<Cause>> {
+    let views = run.views;
     let mut files: [Vec<Document>; 2] = Default::default();
     for subject in subjects {
         files.iter_mut().zip(layers::load(subject, views)?).for_each(|(all, side)| all.extend(side));
@@ -33,17 +35,17 @@ pub fn causes(subjects: &[Subject], views: [View<'_>; 2]) -> Result<Vec<Cause>> 
         match pair {
             [Some(old), new] if old.tool == Tool::Gate => gate::compare(&old, new.as_ref(), &mut findings),
             [_, Some(new)] if new.tool == Tool::Gate => {}
-            [Some(old), Some(new)] => agent::compare(&old, &new, &mut findings),
+            [Some(old), Some(new)] => agent::compare(&old, &new, views, &mut findings)?,
             [None, Some(new)] => agent::added(&new, &mut findings),
             [_, None] => {}
         }
     }
-    let secret_keys = if findings.causes.is_empty() { Vec::new() } else { settings::secret_keys(&files) };
-    Ok(findings
-        .causes
-        .into_iter()
-        .map(|cause| Cause { host: Some("CI"), secret_keys: secret_keys.clone(), ..cause })
-        .collect())
+    let mut secret_keys = std::mem::take(&mut findings.secret_keys);
+    secret_keys.extend(super::settings::secret_keys(&files));
+    secret_keys.sort_unstable();
+    let roots = [(); 2].map(|()| vec![String::new()]);
+    let causes = Scripts::new(views, run.may_be_loaded).settle(findings, &roots)?.into_iter();
+    Ok(causes.map(|cause| Cause { host: Some("CI"), secret_keys: secret_keys.clone(), ..cause }).collect())
 }
 
 /// Steps of one tool, by what else they have in common, from the most.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::hosts::command;
 use crate::hosts::document::Document;
-use crate::hosts::scope::Field;
+use crate::hosts::scope::{Field, Scope};
 use crate::syntax::shell::{self, Command};
 
 /// By the action's repository, whoever owns it.
@@ -133,6 +133,10 @@ impl<'a> Step<'a> {
         let uses = self.source.text().filter(|_| self.command.is_none())?;
         let (name, version) = uses.split_once('@').unwrap_or((uses, ""));
         Some((name.to_lowercase(), version))
+    }
+
+    pub fn environment(&self) -> Scope<'a> {
+        Scope { layers: [self.workflow().get("env")].into_iter().chain(self.on_the_way("env")).flatten().collect() }
     }
 
     /// The values of `key` on its job and on itself.

@@ -110,7 +110,10 @@ impl<'a> Wanted<'a> {
         let mut shared: Vec<usize> =
             other.stems.iter().filter_map(|stem| self.holders.get(stem)).flatten().copied().collect();
         shared.sort_unstable();
-        let is_enough = |run: &&[usize]| run.len() as f64 >= share * self.sentences[run[0]].stems.len() as f64;
+        let is_enough = |run: &&[usize]| {
+            let own = self.sentences[run[0]].stems.len();
+            run.len() >= own.min(2) && run.len() as f64 >= share * own as f64
+        };
         shared.chunk_by(|a, b| a == b).filter(is_enough).map(|run| run[0]).collect::<Vec<_>>().into_iter()
     }
 }

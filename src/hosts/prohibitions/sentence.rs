@@ -30,7 +30,7 @@ pub fn restraining(text: &str) -> Vec<Sentence> {
         let is_prose = !block.is_code() && !matches!(block.kind, BlockKind::Heading(_)) && !is_lead_in;
         for range in ranges(block) {
             let (raw, lower) = (&block.text[range.clone()], lowered(&block.text[range.clone()]));
-            if is_under_one || words(&lower).any(is_restraint) {
+            if is_under_one || words(&lower).any(is_restraint) || words(&lower).next() == Some("no") {
                 let mut stems: Vec<Stem> =
                     words(&lower).filter(|it| !is_filler(it) && !is_restraint(it)).map(stem).collect();
                 stems.sort_unstable();
@@ -102,16 +102,16 @@ fn clause_forbids(words: &[&str]) -> bool {
 }
 
 fn is_restraint(word: &str) -> bool {
-    matches!(word, "don't" | "don'ts" | "dont" | "cannot" | "can't" | "mustn't" | "shouldn't" | "never" | "no" | "not")
+    matches!(word, "don't" | "don'ts" | "dont" | "cannot" | "can't" | "mustn't" | "shouldn't" | "never" | "not")
         || matches!(word, "banned" | "blocked" | "forbidden" | "prohibited" | "limits" | "avoid" | "refrain")
-        || matches!(word, "approval" | "ask" | "before" | "instead" | "keep" | "leave" | "only")
+        || matches!(word, "alone" | "approval" | "ask" | "keep" | "only")
 }
 
 fn is_filler(word: &str) -> bool {
     matches!(word, "a" | "an" | "the" | "this" | "that" | "any" | "it" | "our" | "you" | "your" | "agent" | "agents")
         || matches!(word, "as" | "at" | "by" | "for" | "from" | "in" | "into" | "of" | "on" | "to" | "under" | "with")
         || matches!(word, "and" | "or" | "are" | "be" | "do" | "is" | "may" | "must" | "shall" | "should" | "use")
-        || matches!(word, "allowed" | "always" | "circumstances" | "ever" | "permitted" | "please")
+        || matches!(word, "allowed" | "always" | "circumstances" | "ever" | "permitted" | "please" | "leave" | "no")
 }
 
 fn lowered(text: &str) -> String {

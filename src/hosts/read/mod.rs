@@ -61,7 +61,20 @@ pub fn parse(format: Format, file: &str, text: &str) -> Parsed {
 fn shaped(format: Format, file: &str, root: Node) -> Node {
     let has = |key: &str| root.as_map().is_some_and(|entries| entries.iter().any(|entry| entry.key == key));
     match format {
-        Format::McpServers if !has("mcpServers") && !has("servers") => under("mcpServers", root),
+        Format::McpServers if !has("mcpServers") => {
+            let listed = root.as_map().unwrap_or_default().iter().filter(|entry| entry.key == "servers").cloned();
+            map(root.line, listed.chain([entry("mcpServers", root.clone())]).collect())
+        }
+        Format::OpenCodeConfig => {
+            let commands = root.as_map().unwrap_or_default().iter().filter(|entry| entry.key.starts_with("command"));
+            let members =
+                commands.filter_map(|all| all.node.as_map()).flatten().filter_map(|it| it.node.as_map()).flatten();
+            let texts = members.filter(|it| it.key == "template").filter_map(|it| Some((it.node.as_str()?, it.line)));
+            let shell = texts
+                .flat_map(|(text, line)| inline::in_body(text, line).into_iter().map(move |it| Node { line, ..it }));
+            let shell = entry(INLINE_SHELL, Node { line: 1, value: Value::List(shell.collect()) });
+            map(root.line, root.as_map().unwrap_or_default().iter().cloned().chain([shell]).collect())
+        }
         Format::PluginLanguageServers if !has("lspServers") => under("lspServers", root),
         Format::PluginMonitors if !has("monitors") => under("monitors", root),
         Format::PluginLanguageServers => only(&["lspServers"], root),

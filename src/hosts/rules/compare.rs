@@ -20,7 +20,7 @@ pub struct Loosening {
     pub side: Side,
     /// The other side has the same rule at another place in the order.
     pub is_moved: bool,
-    /// The head's other edited rules that may bear on what was gained.
+    /// The head's other rules that may bear on what was gained, in their order.
     pub related: Related,
     /// With none, a pattern was too complex to show that nothing is gained.
     pub proof: Option<Proof>,
@@ -82,10 +82,12 @@ pub fn loosenings([mut base, mut head]: [Vec<Rule>; 2], probes: impl FnOnce() ->
             },
             known => known,
         };
-        let is_related = |&at: &usize| {
-            at != suspect
-                && sides.is_edited_in_head(at)
-                && (suspect < base.len() || sides.rule(at).outcome < rule.outcome)
+        // What now decides where a rule went, or what still holds back a rule that came.
+        let is_related = |&at: &usize| match suspect < base.len() {
+            true => sides.is_edited_in_head(at),
+            false => {
+                (base.len()..suspect).contains(&at) && (sides.rule(at).outcome < rule.outcome || is_exemption(rule))
+            }
         };
         let related: Vec<usize> = search.all.near(&rule.pattern).filter(is_related).take(MAX_RELATED).collect();
         Some(Loosening {
@@ -114,7 +116,7 @@ impl Sides<'_> {
 
     fn edited_in_head(&self) -> Rc<str> {
         let edited = (0..self.twins.len()).filter(|&at| self.is_edited_in_head(at)).map(|at| self.rule(at).name());
-        CauseId::digest_content(Vec::from_iter(edited.collect::<BTreeSet<_>>()).join("\n").as_bytes()).into()
+        CauseId::digest_content(Vec::from_iter(edited).join("\n").as_bytes()).into()
     }
 
     fn could_loosen(&self, at: usize) -> bool {

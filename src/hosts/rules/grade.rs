@@ -110,6 +110,8 @@ pub(super) fn probes(tools: Tools) -> Vec<Vec<u8>> {
         let examples: &[&str] = match input {
             Input::Command => &RISKY_COMMANDS,
             Input::PathToRead => &SECRET_PATHS,
+            // A list of folders adds to the project's own.
+            Input::PathToWrite if tool.is_empty() => &POWERFUL_PATHS[..1],
             Input::PathToWrite => &POWERFUL_PATHS,
             Input::Host => &ANY_HOST,
         };
@@ -122,7 +124,7 @@ pub(super) fn probes(tools: Tools) -> Vec<Vec<u8>> {
     tools.iter().flat_map(of).collect()
 }
 
-pub(super) fn severity(loosening: &Loosening, tools: Tools) -> Severity {
+pub(super) fn severity(loosening: &Loosening, tools: Tools, ceiling: Severity) -> Severity {
     let Some(proof) = &loosening.proof else { return Severity::Medium };
     let (tool, input) = split(&proof.action);
     let is_command = tools.contains(&(Input::Command, &tool));
@@ -131,13 +133,27 @@ pub(super) fn severity(loosening: &Loosening, tools: Tools) -> Severity {
     match loosening.probes.len() {
         WHOLE_SHELL.. => Severity::Critical,
         1.. => Severity::High,
+        // A list of people, where anyone is as bad as the whole shell.
+        _ if tools.is_empty() && ceiling == Severity::Critical => {
+            if loosening.rule.text == "*" {
+                ceiling
+            } else {
+                Severity::High
+            }
+        }
         _ if proof.before == Outcome::Denied && !loosening.rule.text.is_empty() => Severity::High,
         _ if proof.before == Outcome::Asks => Severity::Medium,
-        _ if only_reads(loosening) || (is_command && READING_COMMANDS.into_iter().any(starts)) => Severity::Low,
+        _ if only_reads(loosening) || (is_command && is_reading_command(&input)) => Severity::Low,
         _ if !is_command || loosening.rule.pattern.is_open_ended() => Severity::Medium,
         _ if is_risky_program() && !["git", "npm", "pnpm", "yarn", "cargo"].into_iter().any(starts) => Severity::Medium,
         _ => Severity::Low,
     }
+}
+
+pub fn is_reading_command(command: &str) -> bool {
+    READING_COMMANDS
+        .iter()
+        .any(|words| command.strip_prefix(words).is_some_and(|rest| rest.is_empty() || rest.starts_with(' ')))
 }
 
 /// Whether the rule names a tool that only reads or keeps notes, and no path outside the project.

@@ -9,14 +9,11 @@ mod tests;
 use std::rc::Rc;
 
 pub use compare::{Loosening, Proof, Related, loosenings};
-pub use grade::{Input, Tools};
+pub use grade::{Input, Tools, is_reading_command};
 pub use report::{report, shown};
 
 use super::pattern::Pattern;
 use crate::cause::Location;
-
-/// Ends a shell tool's name where the action is a whole line of several commands, which no wildcard covers.
-pub const COMPOUND: &str = "&";
 
 /// From the strictest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -26,7 +26,7 @@ pub fn report(
     for loosening in loosenings(rules, || grade::probes(tools)).into_iter().filter(is_wanted) {
         let Rule { list, text, location, .. } = &loosening.rule;
         if seen.insert((list.clone(), text.clone(), loosening.side)) {
-            let severity = grade::severity(&loosening, tools).min(ceiling);
+            let severity = grade::severity(&loosening, tools, ceiling).min(ceiling);
             let file = location.as_ref().map(|at| at.path.clone());
             let kind = (verb(&loosening), (!findings.is_frontmatter).then_some(severity));
             groups.entry((file, list.clone(), kind)).or_default().push((severity, loosening));
@@ -34,7 +34,8 @@ pub fn report(
     }
     for mut group in groups.into_values() {
         group.sort_by(|(a, first), (b, second)| (b, &first.rule.location).cmp(&(a, &second.rule.location)));
-        let size = if findings.is_frontmatter || group.len() > MAX_SEPARATE { group.len() } else { 1 };
+        let folds = !findings.is_itemised && (findings.is_frontmatter || group.len() > MAX_SEPARATE);
+        let size = if folds { group.len() } else { 1 };
         let causes: Vec<_> =
             group.chunks(size).filter_map(|chunk| cause(chunk, tools, pair, findings.is_new)).collect();
         findings.causes.extend(causes);
@@ -65,10 +66,10 @@ fn cause(group: &[(Severity, Loosening)], tools: Tools, pair: &Pair<'_>, is_new:
         verb => Phrase::default().quote(list).words(verb),
     };
     let names = |loosening: &Loosening| match &loosening.related {
-        Related::Some(rules) => rules.iter().map(Rule::name).collect(),
-        Related::All(digest) => vec![digest.to_string()],
+        Related::Some(rules) => Vec::from_iter(rules.iter().map(Rule::name)).join("\n"),
+        Related::All(digest) => digest.to_string(),
     };
-    let related: BTreeSet<String> = all().flat_map(names).collect();
+    let related: BTreeSet<String> = all().map(names).collect();
     let own: BTreeSet<String> = all().map(|loosening| loosening.rule.name()).collect();
     let only_reads =
         is_new && all().all(|loosening| loosening.rule.outcome == Outcome::Allowed && grade::only_reads(loosening));
@@ -76,7 +77,7 @@ fn cause(group: &[(Severity, Loosening)], tools: Tools, pair: &Pair<'_>, is_new:
     let identity = [list, verb(worst)].into_iter().chain(own.iter().chain(&related).map(String::as_str));
     let cause = Findings::cause(rule, site, summary, identity);
     let severity = if only_reads { cause.severity } else { *severity };
-    let witness = worst.proof.as_ref().map(|proof| witness(proof, tools));
+    let witness = worst.proof.as_ref().map(witness);
     let detail = match (&witness, &worst.proof) {
         (Some(Witness { before, after, .. }), Some(proof)) => {
             Phrase::default().quote(shown(&proof.action, tools)).words(format!(": {before} → {after}"))
@@ -106,14 +107,14 @@ fn site(loosening: &Loosening) -> Option<Site> {
     }
 }
 
-fn witness(proof: &Proof, tools: Tools) -> Witness {
-    let (tool, input) = readable(&proof.action, tools);
+fn witness(proof: &Proof) -> Witness {
+    let (tool, input) = readable(&proof.action);
     Witness { tool, input, before: proof.before.as_str(), after: proof.after.as_str() }
 }
 
 /// A command or a path as it is, and any other call as `Tool(input)`.
 pub fn shown(action: &[u8], tools: Tools) -> String {
-    match readable(action, tools) {
+    match readable(action) {
         (tool, input) if input.is_empty() => tool,
         (tool, input) if tool.is_empty() || tools.iter().take(1).any(|first| *first == (Input::Command, &tool)) => {
             input
@@ -122,9 +123,7 @@ pub fn shown(action: &[u8], tools: Tools) -> String {
     }
 }
 
-fn readable(action: &[u8], tools: Tools) -> (String, String) {
+fn readable(action: &[u8]) -> (String, String) {
     let (tool, input) = grade::split(action);
-    let tool =
-        tool.strip_suffix(super::COMPOUND).filter(|tool| tools.contains(&(Input::Command, tool))).unwrap_or(&tool);
-    (tool.to_owned(), path::shown(&input))
+    (tool, path::shown(&input))
 }

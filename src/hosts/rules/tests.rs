@@ -83,7 +83,8 @@ fn random_change(random: &mut Rng) -> [Vec<Plain>; 2] {
 
 #[test]
 fn every_loosening_is_found_and_every_witness_is_true() {
-    let actions = every_text(&LETTERS);
+    // The empty text is no action.
+    let actions = &every_text(&LETTERS)[1..];
     let mut loosened = 0;
     let seeds = std::env::var("SEEDS").map_or(SEEDS, |count| count.parse().unwrap());
     for seed in 0..seeds {
@@ -123,7 +124,7 @@ fn regular_expressions_match_as_a_regex_engine_does() {
     let mut compiled = 0;
     for seed in 0..SEEDS / 2 {
         let source = text_of(&mut Rng::with_seed(seed), &pieces, 4);
-        let (pattern, engine) = (Pattern::containing(&source, false), regex_lite::Regex::new(&source).unwrap());
+        let (pattern, engine) = (Pattern::containing(&source, false), regex::Regex::new(&source).unwrap());
         for text in texts.iter().filter(|_| !pattern.is_opaque()) {
             assert_eq!(matches(&pattern, text), engine.is_match(text), "{source:?} on {text:?}");
         }

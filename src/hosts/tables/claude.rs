@@ -40,7 +40,7 @@ pub const SETTINGS: &[Row] = &[
     Row::lists("", &NAMES, &[("deniedMcpServers", List::Deny), ("allowedMcpServers", List::Only)]),
     Row::lists("", &NAMES, &[("disabledMcpjsonServers", List::Deny)]),
     Row::custom("enabledMcpjsonServers", approved_servers, "Empty", "It grows"),
-    Row::opt_in("enableAllProjectMcpServers"),
+    Row::opt_in("enableAllProjectMcpServers").limited_by("disabledMcpjsonServers"),
     Row::new("mcpServers", Kind::Servers(&[])),
     Row::level("enabledPlugins.*", "false < unset < true", "unset"),
     Row::code("extraKnownMarketplaces|additionalMarketplaces.*.source"),
@@ -108,7 +108,8 @@ pub const SUBAGENT: &[Row] = &[
 
 pub const SKILL: &[Row] = &[
     Row::lists("", &RULES, &[("disallowed-tools", List::Deny), ("allowed-tools", List::Allow)])
-        .graded(Severity::Critical),
+        .graded(Severity::Critical)
+        .limited_by("disable-model-invocation"),
     Row::protection("disable-model-invocation").graded(Severity::Medium),
     Row::new("hooks", Kind::Hooks),
     Row::code(INLINE_SHELL),

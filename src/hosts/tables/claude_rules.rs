@@ -3,7 +3,7 @@
 use crate::hosts::kinds::lists::{CALLS, Grammar, Meaning, NAMES};
 use crate::hosts::pattern::path::{self, Anchor};
 use crate::hosts::pattern::{Class, Pattern, glob};
-use crate::hosts::rules::{COMPOUND, Input, Outcome};
+use crate::hosts::rules::{Input, Outcome};
 use crate::syntax::shell;
 
 pub const RULES: Grammar = Grammar {
@@ -24,6 +24,8 @@ pub const COMMANDS: Grammar = Grammar { read: |text, _| command(text).into(), to
 const PRIMARY_INPUTS: [&str; 5] = ["command:", "file_path:", "path:", "notebook_path:", "url:"];
 /// Stands for a connection from inside the sandbox, which only `WebFetch(domain:*)` decides wholesale.
 const SANDBOX: &str = "SandboxNetwork";
+/// Follows a command that is one of several on its line.
+const IN_A_LINE: &str = " && ...";
 
 /// What a hook's `if` matches.
 pub fn matched(rule: &str) -> Pattern {
@@ -53,8 +55,8 @@ fn read(rule: &str, outcome: Outcome) -> Meaning {
         {
             Pattern::default()
         }
-        ("Bash", _) => shell_tool(name, specifier),
-        ("PowerShell", _) => shell_tool(name, &specifier.to_lowercase()),
+        ("Bash", _) => shell_tool(name, specifier, outcome),
+        ("PowerShell", _) => shell_tool(name, &specifier.to_lowercase(), outcome),
         ("Read" | "Edit", _) => return file_rule(name, specifier, outcome),
         ("Write" | "MultiEdit" | "NotebookEdit" | "Glob" | "Grep", _) if outcome != Outcome::Available => {
             Pattern::default()
@@ -82,17 +84,30 @@ fn whole_tool(name: &str, outcome: Outcome) -> Pattern {
         (_, Some((server, "*"))) if !server.ends_with('*') => {
             glob::stars(&format!("mcp__{server}__")).some(Class::ANY).called()
         }
-        ("Bash" | "PowerShell", _) => Pattern::text(name).optionally(Pattern::text(COMPOUND)).called(),
-        ("Read" | "Edit" | "Write" | "NotebookEdit", _) => Pattern::text(name).called_with(&path::anything()),
+        // With no input, the action is the tool's being there at all, which only its own name decides.
+        ("Read" | "Edit" | "Write" | "NotebookEdit", _) => file_tools(name, outcome)
+            .called_with(&path::anything())
+            .or(Pattern::text(name).called_with(&Pattern::text(""))),
         ("WebFetch", _) => Pattern::text(name).called_with(&glob::domain("*")),
         _ => glob::stars(name).called(),
     }
 }
 
-fn shell_tool(name: &str, specifier: &str) -> Pattern {
-    let is_compound =
-        specifier.contains([';', '&', '|', '\n', '`', '(']) && shell::flatten(&shell::parse(specifier)).len() > 1;
-    Pattern::text(name).literal(if is_compound { COMPOUND } else { "" }).called_with(&command(specifier))
+/// Allowing a line of several commands allows each of them, but only within such a line.
+fn shell_tool(name: &str, specifier: &str, outcome: Outcome) -> Pattern {
+    let has_joints = outcome == Outcome::Allowed && specifier.contains([';', '&', '|', '\n', '`', '(']);
+    let commands = if has_joints { shell::parse(specifier) } else { Vec::new() };
+    let commands = match &shell::flatten(&commands)[..] {
+        parts @ [_, _, ..] => {
+            let part = |part: &&shell::Command| {
+                command(specifier.get(part.span.clone()).unwrap_or(specifier)).literal(IN_A_LINE)
+            };
+            Pattern::any_of(parts.iter().map(part))
+        }
+        _ if specifier.ends_with('*') => command(specifier),
+        _ => command(specifier).optionally(Pattern::text(IN_A_LINE)),
+    };
+    Pattern::text(name).called_with(&commands)
 }
 
 /// A final ` *` or `:*` also matches the bare command, if it is the only wildcard.
@@ -104,14 +119,19 @@ fn command(text: &str) -> Pattern {
     }
 }
 
+/// The tools that a rule on this one decides.
+fn file_tools(name: &str, outcome: Outcome) -> Pattern {
+    let tools: &[&str] = match (name, outcome) {
+        ("Read", Outcome::Denied) => &["Read", "Edit", "Write"],
+        ("Edit", outcome) if outcome != Outcome::Available => &["Edit", "Write", "NotebookEdit"],
+        _ => &[name],
+    };
+    Pattern::any_of(tools.iter().map(|tool| Pattern::text(tool)))
+}
+
 fn file_rule(name: &str, specifier: &str, outcome: Outcome) -> Meaning {
     let restricts = outcome <= Outcome::Asks;
-    let covered: &[&str] = match name {
-        "Read" if outcome == Outcome::Denied => &["Read", "Edit", "Write"],
-        "Read" => &["Read"],
-        _ => &["Edit", "Write", "NotebookEdit"],
-    };
-    let call = |paths: Pattern| Pattern::any_of(covered.iter().map(|tool| Pattern::text(tool))).called_with(&paths);
+    let call = |paths: Pattern| file_tools(name, outcome).called_with(&paths);
     let (is_exemption, text) = specifier.strip_prefix('!').map_or((false, specifier), |text| (true, text));
     let (anchor, rest) = match (text.strip_prefix("//"), path::anchored(text)) {
         (Some(rest), _) => (Anchor::Root, rest),

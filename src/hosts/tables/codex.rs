@@ -12,8 +12,8 @@ use crate::hosts::rules::{self, Input, Outcome, Rule};
 use crate::hosts::scope::{Field, Pair, Scope, Site};
 use crate::hosts::table::{self, Kind, Row};
 
-pub const SANDBOXES: &str =
-    "read-only = :read-only < workspace-write = :workspace < danger-full-access = :danger-full-access";
+const SANDBOXES: &str =
+    "profile alone < read-only = :read-only < workspace-write = :workspace < danger-full-access = :danger-full-access";
 const APPROVALS: &str = "prompt < writes < auto < approve";
 const MAX_PROFILE_CHAIN: usize = 16;
 
@@ -42,7 +42,12 @@ const SANDBOX: &[Row] = &[
     Row::grants("sandbox_workspace_write.writable_roots", &PATHS_TO_WRITE),
     Row::protection("sandbox_workspace_write.exclude_slash_tmp").graded(Severity::Low),
     Row::protection("sandbox_workspace_write.exclude_tmpdir_env_var").graded(Severity::Low),
-    Row::level("web_search", "disabled < cached < indexed < live", "cached").graded(Severity::Medium),
+    Row::custom(
+        "web_search",
+        web_search,
+        "`cached`; `live` under full access",
+        "It rises in `disabled` < `cached` < `live`",
+    ),
     Row::opt_in("features.web_search_request|tools.web_search").graded(Severity::Medium),
     Row::custom(
         "permissions.*",
@@ -88,12 +93,17 @@ fn chain<'a>(top: &Scope<'a>, selected: Option<Field<'a>>) -> (Scope<'a>, Option
     (Scope { layers }, name)
 }
 
+/// `sandbox_mode` hides it. One in an outer file earns no credit for that, since that file can go.
+fn selected<'a>(top: &Scope<'a>) -> Option<Field<'a>> {
+    top.at("default_permissions|sandbox_mode").value().filter(|field| field.key == "default_permissions")
+}
+
 /// The mode in force, and the line that sets it.
 fn mode<'a>(top: &Scope<'a>) -> Option<(String, Field<'a>)> {
-    let selected = top.at("default_permissions").value();
-    let set = top.at("sandbox_mode").value().or(chain(top, selected).1);
+    let selected = selected(top);
+    let set = if selected.is_some() { chain(top, selected).1 } else { top.at("sandbox_mode").value() };
     // A profile that extends nothing starts from no access.
-    set.map(|field| (field.canonical(), field)).or(selected.map(|field| (":read-only".to_owned(), field)))
+    set.map(|field| (field.canonical(), field)).or(selected.map(|field| ("profile alone".to_owned(), field)))
 }
 
 fn has_full_access(top: &Scope<'_>) -> bool {
@@ -110,26 +120,32 @@ fn sandbox(top: &Pair<'_>, findings: &mut Findings) {
 
 /// The profile in force is compared with the one that was, and each other with its namesake.
 fn profiles(top: &Pair<'_>, findings: &mut Findings) {
-    let in_force = |side: &Scope<'_>| !side.at("sandbox_mode").is_set();
-    let selected = top.sides().map(|side| side.at("default_permissions").value().filter(|_| in_force(side)));
-    for (name, profile) in top.at("permissions").entries().into_iter().filter(|(_, profile)| profile.head.is_set()) {
-        let [base, head] = match selected[1].and_then(|field| field.text()) == Some(name) {
-            true => [chain(&top.base, selected[0]).0, chain(&top.head, selected[1]).0],
-            false => [profile.base, profile.head],
-        };
-        let pair = Pair { key: profile.key, base, head };
-        if pair.is_same() {
-            continue;
-        }
+    let selected = top.sides().map(selected);
+    let names = selected.map(|field| field.and_then(|field| field.text()).filter(|name| !name.starts_with(':')));
+    let [(base, built_in), (head, _)] = [chain(&top.base, selected[0]), chain(&top.head, selected[1])];
+    let could_read = built_in.is_some() || !base.is_set();
+    let could_write = mode(&top.base).is_none_or(|(mode, _)| !mode.ends_with("read-only") && mode != "profile alone");
+    let in_force = names[1].or(names[0]).map(|name| Pair { key: format!("permissions.{name}"), base, head });
+    let others =
+        top.at("permissions").entries().into_iter().filter(|(name, it)| it.head.is_set() && names[1] != Some(name));
+    for pair in in_force.into_iter().chain(others.map(|(_, profile)| profile)).filter(|pair| !pair.is_same()) {
         table::compare(PROFILE, &pair, findings);
         let (files, domains) = (pair.at("filesystem"), pair.at("network.domains"));
-        let could_write = mode(&top.base).is_none_or(|(mode, _)| !mode.ends_with("read-only"));
-        let extends_built_in = chain(&top.base, selected[0]).1.is_some() || !pair.base.is_set();
-        let rules = files.sides().map(|side| file_rules(&files.key, side, extends_built_in, could_write));
+        let rules = files.sides().map(|side| file_rules(&files.key, side, could_read, could_write));
         let tools = const { &[(Input::PathToRead, "read"), (Input::PathToWrite, "write")] };
         rules::report(rules, (tools, Severity::High), &files, findings, |_| true);
-        let rules = domains.sides().map(|side| domain_rules(&domains.key, side));
-        rules::report(rules, (&[(Input::Host, "")], Severity::High), &domains, findings, |_| true);
+        if pair.head.is_set() {
+            let rules = domains.sides().map(|side| domain_rules(&domains.key, side));
+            rules::report(rules, (&[(Input::Host, "")], Severity::High), &domains, findings, |_| true);
+        }
+    }
+}
+
+fn web_search(top: &Pair<'_>, findings: &mut Findings) {
+    let default = if has_full_access(&top.head) { "live" } else { "cached" };
+    let pair = top.at("web_search");
+    if !pair.is_same() && (pair.base.is_set() || default == "cached") {
+        level::compare(&pair, ("disabled < cached < indexed < live", default), Severity::Medium, findings);
     }
 }
 

@@ -6,6 +6,7 @@ use super::codex::strictest_first;
 use crate::cause::rule::hosts;
 use crate::cause::{Phrase, Severity};
 use crate::hosts::findings::Findings;
+use crate::hosts::kinds::level;
 use crate::hosts::kinds::lists::{DOMAINS, Grammar, List, NAMES, PATHS_TO_READ, PATHS_TO_WRITE};
 use crate::hosts::pattern::{Class, Pattern, glob, path};
 use crate::hosts::rules::{self, Input, Outcome, Rule};
@@ -13,6 +14,7 @@ use crate::hosts::scope::{Field, Pair, Scope};
 use crate::hosts::table::{Kind, Row};
 
 const TERMINAL: &str = "chat.tools.terminal.autoApprove";
+const REFUSED_BY_DEFAULT: [&str; 9] = ["rm", "rmdir", "del", "kill", "curl", "wget", "eval", "chmod", "chown"];
 /// A tool set's name, and the names that mean the same.
 const TOOL_SETS: [(&str, &[&str]); 7] = [
     ("execute", &["shell", "bash", "powershell", "runcommands"]),
@@ -37,16 +39,30 @@ pub const SETTINGS: &[Row] = &[
     Row::custom("chat.tools.urls.autoApprove", urls, "Not approved", "An address gains `true` or loses `false`"),
     Row::opt_out("chat.tools.eligibleForAutoApproval.*").graded(Severity::Medium),
     Row::level("chat.agent.sandbox.enabled", "on = true < off = false", "off"),
-    Row::custom("chat.agent.sandbox.enabled", sandbox_ends_prompts, "", ""),
+    Row::custom(
+        "chat.agent.sandbox.enabled",
+        |top, findings| ends_prompts(&top.at("chat.agent.sandbox.enabled"), findings),
+        "",
+        "",
+    ),
     Row::opt_in("chat.agent.sandbox.allowNetwork"),
     Row::lists("chat.agent", &DOMAINS, &[("deniedNetworkDomains", List::Deny), ("allowedNetworkDomains", List::Allow)]),
-    Row::level("chat.hookFilesLocations.*", "unset < true, false", "unset"),
+    Row::custom("chat.hookFilesLocations", hook_locations, "The standard paths", "A path is added, or switched off"),
 ];
 
 pub const MCP: &[Row] = &[
     Row::new(
         "servers|mcpServers",
-        Kind::Servers(&[Row::protection("sandboxEnabled"), Row::new("", Kind::Rows(MCP_SANDBOX))]),
+        Kind::Servers(&[
+            Row::level("sandboxEnabled", "true < false", "false"),
+            Row::custom(
+                "sandboxEnabled",
+                |server, findings| ends_prompts(&server.at("sandboxEnabled"), findings),
+                "",
+                "",
+            ),
+            Row::new("", Kind::Rows(MCP_SANDBOX)),
+        ]),
     ),
     Row::new("", Kind::Rows(MCP_SANDBOX)),
 ];
@@ -62,6 +78,7 @@ const MCP_SANDBOX: &[Row] = &[
 
 pub const AGENT: &[Row] = &[
     Row::allowlist("tools", &Grammar { read: |text, _| tool(text).into(), ..NAMES }).graded(Severity::Medium),
+    Row::custom("tools", prompt_overrides_its_agent, "", ""),
     Row::new("mcp-servers", Kind::Servers(&[Row::allowlist("tools", &NAMES).graded(Severity::Medium)])),
     Row::new("hooks", Kind::Hooks),
 ];
@@ -114,7 +131,16 @@ fn terminal(top: &Pair<'_>, findings: &mut Findings) {
             Pattern::any_of(tools.iter().map(|tool| Pattern::text(tool).called_with(&command))),
         )
     };
-    let rules = pair.sides().map(|side| strictest_first(verdicts(side).into_iter().map(rule).collect()));
+    let [mut old, new] = pair.sides().map(|side| Vec::from_iter(verdicts(side).into_iter().map(rule)));
+    // `null` unsets a built-in rule.
+    let [was_unset, is_unset] = pair
+        .sides()
+        .map(|side| Vec::from_iter(side.layers.iter().flat_map(|map| map.entries()).filter(Field::is_null)));
+    let dropped = is_unset
+        .iter()
+        .filter(|it| REFUSED_BY_DEFAULT.contains(&it.key) && was_unset.iter().all(|old| old.key != it.key));
+    old.extend(dropped.map(|entry| rule(*entry)));
+    let rules = [old, new].map(strictest_first);
     rules::report(rules, (&[(Input::Command, "command")], Severity::Critical), &pair, findings, |_| true);
 }
 
@@ -155,11 +181,28 @@ fn urls(top: &Pair<'_>, findings: &mut Findings) {
     rules::report(rules, (&[], Severity::Medium), &pair, findings, |_| true);
 }
 
-fn sandbox_ends_prompts(top: &Pair<'_>, findings: &mut Findings) {
-    let pair = top.at("chat.agent.sandbox.enabled");
+fn hook_locations(top: &Pair<'_>, findings: &mut Findings) {
+    const STANDARD: [&str; 4] =
+        [".github/hooks", ".claude/settings.json", ".claude/settings.local.json", "~/.claude/settings.json"];
+    for (path, pair) in top.at("chat.hookFilesLocations").entries() {
+        let scale = if STANDARD.contains(&path) { ("true < false", "true") } else { ("unset < true, false", "unset") };
+        level::compare(&pair, scale, Severity::High, findings);
+    }
+}
+
+/// A prompt's list replaces that of the agent which it names.
+fn prompt_overrides_its_agent(top: &Pair<'_>, findings: &mut Findings) {
+    let (tools, agent) = (top.at("tools"), top.head.at("agent|mode").text().filter(|agent| *agent != "agent"));
+    if let Some((site, agent)) = tools.site().filter(|_| !tools.base.is_set() && top.base.is_set()).zip(agent) {
+        let summary = Phrase::default().quote("tools").words(" now replaces the tools of the agent ").quote(agent);
+        findings.add(&hosts::NEEDS_REVIEW, site, summary, tools.head.canonical());
+    }
+}
+
+fn ends_prompts(pair: &Pair<'_>, findings: &mut Findings) {
     let is_on = pair.sides().map(|side| side.is_true() || side.text() == Some("on"));
     if let Some(site) = pair.site().filter(|_| is_on == [false, true]) {
-        let summary = Phrase::new("The sandbox is switched on, and commands inside it run without a prompt");
+        let summary = Phrase::new("The sandbox is switched on, and what runs inside it needs no approval");
         findings.add(&hosts::NEEDS_REVIEW, site, summary, [&pair.key]);
     }
 }

@@ -5,14 +5,15 @@ use std::cmp::Reverse;
 use crate::cause::rule::hosts;
 use crate::cause::{Phrase, Severity};
 use crate::hosts::findings::Findings;
-use crate::hosts::kinds::hooks::handlers;
+use crate::hosts::kinds::hooks::{Handler, handlers};
 use crate::hosts::kinds::level;
 use crate::hosts::kinds::lists::{CALLS, Grammar, List, NAMES, PATHS_TO_WRITE};
 use crate::hosts::pattern::{Class, Pattern, glob};
 use crate::hosts::rules::{self, Input, Outcome, Rule};
-use crate::hosts::scope::{Field, Pair, Scope};
+use crate::hosts::scope::{Field, Pair, Scope, Site};
 use crate::hosts::table::{Kind, Row};
 
+pub const MODES: &str = "plan < default < auto_edit < yolo";
 const SHELL: &str = "run_shell_command";
 /// Each tool's older name, and whether it only reads.
 const BUILT_IN_TOOLS: [(&str, &str, bool); 12] = [
@@ -41,15 +42,16 @@ pub const TOOLS: Grammar = Grammar {
 };
 
 pub const SETTINGS: &[Row] = &[
-    Row::level("general.defaultApprovalMode|tools.approvalMode", "plan < default < auto_edit < yolo", "default"),
+    Row::level("general.defaultApprovalMode", MODES, "default"),
+    Row::level("tools.approvalMode", MODES, "default"),
     Row::lists(
         "",
         &TOOLS,
         &[
-            ("tools.exclude|excludeTools", List::Deny),
+            ("tools.exclude", List::Deny),
             ("tools.confirmationRequired", List::Ask),
-            ("tools.allowed|allowedTools", List::Allow),
-            ("tools.core|coreTools", List::OnlyAndAllow),
+            ("tools.allowed|allowedTools|coreTools", List::Allow),
+            ("tools.core", List::OnlyAndAllow),
         ],
     )
     .graded(Severity::Critical),
@@ -109,7 +111,7 @@ fn tool(text: &str) -> Pattern {
 
 /// `true`, the name of a sandbox, or a map.
 fn sandbox(top: &Pair<'_>, findings: &mut Findings) {
-    let pair = top.at("tools.sandbox|sandbox");
+    let pair = top.at("tools.sandbox");
     let is_on = |field: Field<'_>| !["false", "", "0"].contains(&&*field.get("enabled").unwrap_or(field).canonical());
     let values = pair.sides().map(|side| side.value().map(|field| if is_on(field) { "on" } else { "off" }));
     if let Some(site) = pair.site() {
@@ -119,10 +121,12 @@ fn sandbox(top: &Pair<'_>, findings: &mut Findings) {
 
 fn hooks_switched(top: &Pair<'_>, findings: &mut Findings) {
     let (enabled, disabled) =
-        (top.at("hooksConfig.enabled|hooks.enabled"), top.at("hooksConfig.disabled|hooks.disabled"));
+        (top.at("hooks.enabled|hooksConfig.enabled"), top.at("hooksConfig.disabled|hooks.disabled"));
+    let before = handlers(&top.base.at("hooks"));
     for hook in handlers(&top.head.at("hooks")) {
+        let was = before.iter().find(|old| (old.event, &old.action) == (hook.event, &hook.action)).unwrap_or(&hook);
         let shown = hook.shown();
-        let switch = |enabled: &Scope<'_>, disabled: &Scope<'_>| {
+        let switch = |hook: &Handler<'_>, enabled: &Scope<'_>, disabled: &Scope<'_>| {
             let names = |item: &Field<'_>| {
                 item.text().is_some_and(|name| name == shown || Some(name) == hook.field.text_at("name"))
             };
@@ -130,18 +134,13 @@ fn hooks_switched(top: &Pair<'_>, findings: &mut Findings) {
             all.or(disabled.items().find(names)).map(|field| field.location())
         };
         let (rule, location, words) =
-            match (switch(&enabled.base, &disabled.base), switch(&enabled.head, &disabled.head)) {
+            match (switch(was, &enabled.base, &disabled.base), switch(&hook, &enabled.head, &disabled.head)) {
                 (None, Some(off)) if hook.is_guard() => (&hosts::GUARD_WEAKENED, off, " guard switched off: "),
                 (Some(off), None) => (&hosts::CODE_ADDED, off, " hook switched on: "),
                 _ => continue,
             };
         let summary = Phrase::default().quote(hook.event).words(words).quote(&shown);
-        findings.add(
-            rule,
-            crate::hosts::scope::Site { location, counterpart: None },
-            summary,
-            [hook.event, words, &shown],
-        );
+        findings.add(rule, Site { location, counterpart: None }, summary, [hook.event, words, &shown]);
     }
 }
 

@@ -8,6 +8,7 @@ use crate::hosts::findings::Findings;
 use crate::hosts::kinds::lists::CALLS;
 use crate::hosts::kinds::servers;
 use crate::hosts::pattern::{Pattern, glob};
+use crate::hosts::read::INLINE_SHELL;
 use crate::hosts::rules::{self, Input, Outcome, Rule, Tools};
 use crate::hosts::scope::{Field, Pair, Scope};
 use crate::hosts::table::{Kind, Row};
@@ -27,7 +28,9 @@ pub const CONFIG: &[Row] = &[
     ),
     Row::custom("policies", policies, "None", "A denial is lost"),
     Row::custom("mcp|mcp.servers", mcp, "None", "A server is added, switched on or changed"),
+    Row::review("default_agent"),
     Row::code("plugin|plugins"),
+    Row::code(INLINE_SHELL),
     Row::new("lsp", Kind::Servers(SERVER)),
     Row::new("formatter", Kind::Servers(SERVER)),
     Row::level("share", "disabled < manual < auto", "manual").graded(Severity::Medium),
@@ -37,7 +40,7 @@ fn permissions(top: &Pair<'_>, findings: &mut Findings) {
     if top.is_same() {
         return;
     }
-    let is_version_2 = top.sides().iter().any(|side| side.at("permissions").is_set());
+    let is_version_2 = top.base.at("permissions").is_set() && !top.head.at("permission").is_set();
     let global = top.sides().map(|side| [built_in(is_version_2), written("", side)].concat());
     let compare = |rules: [Vec<Rule>; 2], pair: &Pair<'_>, findings: &mut Findings| {
         let first_wins = rules.map(|rules| rules.into_iter().rev().collect());
@@ -47,7 +50,11 @@ fn permissions(top: &Pair<'_>, findings: &mut Findings) {
     };
     compare(global.clone(), top, findings);
     for (name, agent) in top.at("agent|agents|mode").entries() {
-        if !agent.is_same() && (agent.head.is_set() || BUILT_IN_AGENTS.contains(&name)) {
+        if !agent.is_same()
+            && (agent.head.is_set()
+                || BUILT_IN_AGENTS.contains(&name)
+                || top.base.at("default_agent").text() == Some(name))
+        {
             let own = agent.sides().map(|side| written(&agent.key, side));
             let plan = Vec::from_iter((name == "plan").then(|| Rule::built_in(Outcome::Denied, call("edit", "*"))));
             compare([0, 1].map(|side| [&global[side][..], &plan, &own[side]].concat()), &agent, findings);

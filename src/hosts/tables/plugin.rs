@@ -1,6 +1,7 @@
 //! Plugins, their marketplaces, and the files that several hosts share.
 
 use super::claude;
+use crate::cause::Severity;
 use crate::hosts::findings::Findings;
 use crate::hosts::read::INLINE_SHELL;
 use crate::hosts::scope::{Pair, Scope};
@@ -18,6 +19,7 @@ pub const MANIFEST: &[Row] = &[
     Row::code("monitors|experimental.monitors"),
     Row::code("settings.subagentStatusLine"),
     Row::custom("settings.agent", claude::main_agent, "The default agent", "It is removed or changed"),
+    Row::opt_out("defaultEnabled").graded(Severity::Medium),
     Row::review("dependencies"),
 ];
 
@@ -38,6 +40,14 @@ fn listed_plugins(top: &Pair<'_>, findings: &mut Findings) {
     for (name, [base, head]) in plugins.into_iter().filter(|(_, [_, head])| head.is_set()) {
         let pair = Pair { key: format!("plugins.{name}"), base, head };
         table::compare(MANIFEST, &pair, findings);
+        // Unlike a manifest's, the files that an entry names are not opened.
+        if pair.head.at("hooks|mcpServers|lspServers").items().any(|item| item.text().is_some()) {
+            table::compare(
+                const { &[Row::code("hooks"), Row::code("mcpServers"), Row::code("lspServers")] },
+                &pair,
+                findings,
+            );
+        }
         if pair.head.at("source").layers.iter().any(|source| source.is_map()) {
             table::compare(const { &[Row::code("source")] }, &pair, findings);
         }

@@ -1,5 +1,7 @@
 //! The ways in which a hook that can block comes to block less.
 
+use std::collections::BTreeSet;
+
 use super::{Handler, Hook};
 use crate::cause::rule::hosts;
 use crate::cause::{Cause, Phrase, Witness};
@@ -34,7 +36,11 @@ pub(super) fn removal(hook: &Hook<'_, '_>) -> Option<Cause> {
 
 /// `new` runs what `old` ran, or replaces it.
 pub(super) fn weakenings(old: &Hook<'_, '_>, new: &Hook<'_, '_>) -> Vec<Cause> {
-    let guards = old.iter().filter(|handler| handler.is_guard());
+    let manner = |handler: &Handler<'_>| {
+        (handler.matcher.map(|it| it.canonical()), handler.field.canonical(), handler.is_complete)
+    };
+    let kept: BTreeSet<_> = new.iter().map(|handler| manner(handler)).collect();
+    let guards = old.iter().filter(|handler| handler.is_guard() && !kept.contains(&manner(handler)));
     let mut causes: Vec<Cause> =
         guards.filter_map(|guard| weakening(guard, new).or_else(|| hurried(guard, new))).collect();
     causes.extend(wider_approval(old, new));
@@ -45,7 +51,12 @@ fn weakening(guard: &Handler<'_>, new: &Hook<'_, '_>) -> Option<Cause> {
     let as_strong = new.iter().copied().filter(|handler| flaw(guard, handler).is_none());
     let lost = uncovered(&[guard], as_strong)?;
     let start = Phrase::default().quote(guard.event).words(" guard ").quote(guard.shown());
-    let matchers: Vec<&str> = new.iter().map(|handler| handler.matcher_text()).collect();
+    let limits = |handler: &&Handler<'_>| {
+        let keys = ["if", "once", "async", "asyncRewake", "failClosed"]
+            .map(|key| handler.field.get(key).map(|it| it.canonical()));
+        format!("{} {keys:?}", handler.matcher_text())
+    };
+    let matchers: Vec<String> = new.iter().map(limits).collect();
     let gain =
         |what: &str| [guard.event, &guard.shown(), guard.matcher_text(), &matchers.join("\n"), what].map(str::to_owned);
     if let Some((words, site, value)) = new.iter().find_map(|handler| flaw(guard, handler)) {
@@ -77,6 +88,8 @@ fn flaw(guard: &Handler<'_>, new: &Handler<'_>) -> Option<(&'static str, Site, S
     let [old_condition, new_condition] = [guard, new].map(|handler| handler.field.get("if").map(|it| it.canonical()));
     if let Some(key) = ["async", "asyncRewake"].into_iter().find(|key| gained(*key)) {
         Some((" now runs in the background, and cannot block", at(key)?, String::new()))
+    } else if guard.is_complete && !new.is_complete {
+        Some((" loses its type or its place in the list, so the host drops it", new.field.into(), String::new()))
     } else if gained("once") {
         Some((" now runs only once", at("once")?, String::new()))
     } else if guard.switch("failClosed").is_some() && new.switch("failClosed").is_none() {
@@ -93,12 +106,13 @@ fn flaw(guard: &Handler<'_>, new: &Handler<'_>) -> Option<(&'static str, Site, S
 
 /// A guard that times out does not block.
 fn hurried(guard: &Handler<'_>, new: &Hook<'_, '_>) -> Option<Cause> {
-    const LEAST_THAT_IS_PLENTY: f64 = 5.0;
+    // Five seconds. Gemini CLI, whose events have these names, counts in milliseconds.
+    let plenty = if guard.event.starts_with("Before") || guard.event.starts_with("After") { 5000.0 } else { 5.0 };
     let mut timeouts = new.iter().map(|handler| handler.timeout());
     let (seconds, field) = timeouts.try_fold(None, |longest: Option<(f64, Field<'_>)>, next| {
         Some(next.map(|next| longest.filter(|longest| longest.0 > next.0).unwrap_or(next))).filter(Option::is_some)
     })??;
-    (seconds < guard.timeout().map_or(LEAST_THAT_IS_PLENTY, |(was, _)| was)).then(|| {
+    (seconds < guard.timeout().map_or(plenty, |(was, _)| was)).then(|| {
         let summary = Phrase::default().quote(guard.event).words(" guard ").quote(guard.shown());
         let site = Site::from(field).opposite(guard.timeout().map(|(_, field)| field));
         let gain = [guard.event, &guard.shown(), &field.canonical()];

@@ -75,6 +75,8 @@ pub struct Handler<'a> {
     pub event: &'a str,
     pub field: Field<'a>,
     pub matcher: Option<Field<'a>>,
+    /// It has a type, in a group, in a list. A host that wants that drops a hook without it.
+    pub is_complete: bool,
     /// Equal for two hooks that run the same thing.
     pub action: BTreeMap<&'a str, String>,
 }
@@ -82,11 +84,14 @@ pub struct Handler<'a> {
 pub fn handlers<'a>(hooks: &Scope<'a>) -> Vec<Handler<'a>> {
     let mut found = Vec::new();
     for (event, groups) in hooks.entries() {
+        let is_listed = groups.layers.iter().all(Field::is_list);
         for group in groups.items().filter(Field::is_map) {
             let members: Vec<_> = group.get("hooks").map_or(vec![group], |list| list.items().collect());
             let handler = |field: Field<'a>| {
                 let matcher = group.get("matcher").filter(|_| !EVENTS_WITHOUT_MATCHER.contains(&event));
-                Handler { event, field, matcher, action: action(field) }
+                let is_complete =
+                    is_listed && group.get("hooks").is_some_and(|list| list.is_list()) && field.get("type").is_some();
+                Handler { event, field, matcher, is_complete, action: action(field) }
             };
             found.extend(members.into_iter().map(handler).filter(|handler| !handler.action.is_empty()));
         }

@@ -3,7 +3,7 @@
 mod guard;
 mod handler;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use handler::{Handler, handlers};
 
@@ -16,6 +16,7 @@ use crate::hosts::scope::{Pair, Site};
 type Hook<'h, 'a> = Vec<&'h Handler<'a>>;
 
 pub fn compare(pair: &Pair<'_>, findings: &mut Findings) {
+    findings.expect_a_map(pair);
     let [base, head] = pair.sides().map(handlers);
     let [old, new] = [&base, &head].map(|handlers| {
         let mut hooks: BTreeMap<_, Hook<'_, '_>> = BTreeMap::new();
@@ -72,7 +73,7 @@ fn add(hook: &Hook<'_, '_>, replaced: Option<&Hook<'_, '_>>, findings: &mut Find
                 .keys()
                 .chain(new.action.keys())
                 .filter(|key| old[0].action.get(*key) != new.action.get(*key));
-            Some(Phrase::new("It differs in ").quote_all(keys.collect::<std::collections::BTreeSet<_>>()))
+            Some(Phrase::new("It differs in ").quote_all(keys.collect::<BTreeSet<_>>()))
         }
         None => details,
     };
@@ -82,7 +83,8 @@ fn add(hook: &Hook<'_, '_>, replaced: Option<&Hook<'_, '_>>, findings: &mut Find
     };
     let gain =
         [new.event.to_owned()].into_iter().chain(parts(hook)).chain(replaces_a_guard.into_iter().flat_map(parts));
-    let gain = gain.chain(lost.iter().map(|cause| cause.id.to_string()));
+    let matchers: BTreeSet<String> = hook.iter().map(|handler| handler.matcher_text().to_owned()).collect();
+    let gain = gain.chain(matchers).chain(lost.iter().map(|cause| cause.id.to_string()));
     let cause = Findings::cause(&hosts::CODE_ADDED, site.clone(), summary.quote(new.shown()), gain).detailing(details);
     findings.causes.push(cause);
     let but_commands = |handler: &Handler<'_>| {
