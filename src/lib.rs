@@ -1,9 +1,10 @@
 //! A merge gate that shows what a change lets AI agents do that they could not do before.
 //!
 //! Each module imports only from those listed after it:
-//! [`cli`], [`forge`], [`render`], [`history`], [`review`], [`scan`], [`explain`], [`inventory`], [`guard`], [`content`],
-//! [`hosts`], [`policy`], [`assets`], [`config`], [`git`], [`cause`], [`syntax`].
+//! [`cli`], [`forge`], [`render`], [`history`], [`review`], [`trust`], [`vet`], [`scan`], [`explain`], [`inventory`],
+//! [`guard`], [`appeal`], [`content`], [`hosts`], [`policy`], [`assets`], [`config`], [`git`], [`cause`], [`syntax`].
 
+pub mod appeal;
 pub mod assets;
 pub mod cause;
 pub mod cli;
@@ -22,3 +23,5 @@ pub mod render;
 pub mod review;
 pub mod scan;
 pub mod syntax;
+pub mod trust;
+pub mod vet;

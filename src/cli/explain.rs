@@ -3,15 +3,15 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Args, ValueEnum, ValueHint};
-use serde::Serialize;
+use clap::{Args, ValueHint};
 
-use super::{Shared, stdout};
+use super::Shared;
+use super::stdout::{self, PageFormat};
 use crate::cause::Rule;
 use crate::explain::{Explanation, explain};
 use crate::git::Repo;
 use crate::inventory::Subject;
-use crate::render::{self, Page};
+use crate::render;
 use crate::syntax::text;
 
 #[derive(Args)]
@@ -24,20 +24,14 @@ pub(super) struct Arguments {
     revision: Option<String>,
     /// What to print
     #[arg(long, value_enum, default_value = "text")]
-    format: Format,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Markdown,
-    Json,
+    format: PageFormat,
 }
 
 pub(super) fn run(Arguments { subject, revision, format }: Arguments, shared: &Shared) -> Result<ExitCode> {
     let coloured = stdout::is_coloured(shared.color);
     let Some(subject) = subject else {
-        return print(&render::rule::list(), &Vec::from_iter(Rule::all().map(render::rule::json)), format, coloured);
+        let rules = Vec::from_iter(Rule::all().map(render::rule::json));
+        return stdout::print_page(format, shared.color, &rules, render::rule::list).map(|()| ExitCode::SUCCESS);
     };
     let is_on_disk = shared.folder().join(&subject).symlink_metadata().is_ok();
     let Some(rule) = find_rule(&subject).filter(|_| revision.is_none() && !is_on_disk) else {
@@ -47,13 +41,14 @@ pub(super) fn run(Arguments { subject, revision, format }: Arguments, shared: &S
                 None => error,
             }
         })?;
-        return print(&render::explain::page(&explanation), &explanation, format, coloured);
+        stdout::print_page(format, shared.color, &explanation, || render::explain::page(&explanation))?;
+        return Ok(ExitCode::SUCCESS);
     };
     stdout::print(|out| {
         Ok(match format {
-            Format::Text => stdout::text(out, coloured, |out| render::rule::write_text(rule, out)),
-            Format::Markdown => render::rule::write_markdown(rule, out),
-            Format::Json => render::json::write(&render::rule::json(rule), out),
+            PageFormat::Text => stdout::text(out, coloured, |out| render::rule::write_text(rule, out)),
+            PageFormat::Markdown => render::rule::write_markdown(rule, out),
+            PageFormat::Json => render::json::write(&render::rule::json(rule), out),
         }?)
     })?;
     Ok(ExitCode::SUCCESS)
@@ -74,15 +69,4 @@ fn of_path(typed: &str, revision: Option<&str>, shared: &Shared) -> Result<Expla
     let nearby = if revision.is_none() { repo.working_tree_towards(&wanted)? } else { None };
     let endpoint = nearby.map_or_else(|| repo.named_or_current(revision), Ok)?;
     explain(&Subject::new(&repo, &endpoint, shared.folder.is_some())?, &wanted, typed)
-}
-
-fn print(page: &Page, value: &impl Serialize, format: Format, coloured: bool) -> Result<ExitCode> {
-    stdout::print(|out| {
-        Ok(match format {
-            Format::Text => stdout::text(out, coloured, |out| page.write_text(out)),
-            Format::Markdown => page.write_markdown(out),
-            Format::Json => render::json::write(value, out),
-        }?)
-    })?;
-    Ok(ExitCode::SUCCESS)
 }

@@ -1,5 +1,6 @@
 //! Arguments and exit status.
 
+mod audit;
 mod ci;
 mod ci_report;
 mod completions;
@@ -11,6 +12,7 @@ mod log;
 mod output;
 mod scan;
 mod stdout;
+mod vet;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -52,7 +54,7 @@ impl Shared {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Compare two revisions, and fail if policy was relaxed
+    /// Compare two revisions, and fail if agents may do more than they could
     Diff(diff::Arguments),
     /// The same gate, under Renma's command line
     CiReport(ci_report::Arguments),
@@ -66,6 +68,10 @@ enum Command {
     Explain(explain::Arguments),
     /// List the commits that loosened or tightened something, with who and when
     Log(log::Arguments),
+    /// Report what a repository that you do not trust yet would tell an agent, and let it do
+    Audit(audit::Arguments),
+    /// Check one piece of fetched content before it is used, and log where it came from
+    Vet(vet::Arguments),
     /// Print a completion script for a shell
     Completions(completions::Arguments),
 }
@@ -78,6 +84,8 @@ pub fn main() -> ExitCode {
         Command::Inventory(arguments) => inventory::run(arguments, &shared),
         Command::Explain(arguments) => explain::run(arguments, &shared),
         Command::Log(arguments) => log::run(arguments, &shared),
+        Command::Audit(arguments) => audit::run(arguments, &shared),
+        Command::Vet(arguments) => vet::run(arguments, &shared),
         Command::Completions(arguments) => completions::run(arguments),
         Command::Ci(arguments) => ci::run(arguments, &shared),
         Command::CiReport(arguments) => ci_report::run(arguments, &shared),

@@ -4,7 +4,10 @@ use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 
 use anstream::AutoStream;
 use anyhow::{Context, Result};
-use clap::ColorChoice;
+use clap::{ColorChoice, ValueEnum};
+use serde::Serialize;
+
+use crate::render::{self, Page};
 
 pub(super) type Stdout = BufWriter<StdoutLock<'static>>;
 
@@ -17,6 +20,29 @@ pub(super) fn print(write: impl FnOnce(&mut Stdout) -> Result<()>) -> Result<()>
         Some(_) => written.context("cannot write the report"),
         None => written,
     }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum PageFormat {
+    Text,
+    Markdown,
+    Json,
+}
+
+/// `value` as JSON, or else its page.
+pub(super) fn print_page(
+    format: PageFormat,
+    color: ColorChoice,
+    value: &impl Serialize,
+    page: impl FnOnce() -> Page,
+) -> Result<()> {
+    print(|out| {
+        Ok(match format {
+            PageFormat::Text => text(out, is_coloured(color), |out| page().write_text(out)),
+            PageFormat::Markdown => page().write_markdown(out),
+            PageFormat::Json => render::json::write(value, out),
+        }?)
+    })
 }
 
 pub(super) fn is_coloured(color: ColorChoice) -> bool {

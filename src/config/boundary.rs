@@ -59,6 +59,16 @@ impl Default for Boundary {
 }
 
 impl Boundary {
+    /// Every file that a host loads, wherever it is, and no other.
+    pub fn unlimited() -> Self {
+        Self {
+            globs: Setting::by_default(Vec::new()),
+            exclusions: Vec::new(),
+            max_depth: Setting::by_default(u64::MAX),
+            max_size: Setting::by_default(SIZE_CEILING),
+        }
+    }
+
     /// Whether an exclusion names this very file or folder. A bare name passes over a Skill's own folder.
     pub fn excludes(&self, path: &str, is_skill_folder: bool) -> bool {
         self.exclusions.iter().any(|exclusion| match exclusion.value.contains('/') {

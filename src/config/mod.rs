@@ -3,6 +3,7 @@
 mod boundary;
 mod fields;
 mod load;
+pub mod operator;
 mod own;
 mod property;
 mod renma;

@@ -12,6 +12,7 @@ mod repo;
 mod snapshot;
 mod trail;
 mod tree;
+mod untrusted;
 mod worktree;
 
 pub use changes::{Change, changes};
@@ -23,6 +24,7 @@ pub use range::{Endpoint, Named, Range, Revisions};
 pub use repo::{Repo, command};
 pub use snapshot::{Snapshot, Target};
 pub use tree::{Item, ItemKind, Tree};
+pub use untrusted::{installed_hooks, is_bare_clone};
 
 /// Folders deeper than this are refused.
 pub const MAX_TREE_DEPTH: usize = 256;

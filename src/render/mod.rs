@@ -1,6 +1,7 @@
 //! One small renderer for each format.
 
 pub mod annotations;
+pub mod audit;
 pub mod code_quality;
 pub mod explain;
 pub mod inventory;
@@ -16,6 +17,7 @@ pub mod sarif;
 pub mod scan;
 mod surfaces;
 pub mod text;
+pub mod vet;
 
 pub use outline::title;
 pub use page::Page;

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod audit;
 mod bad_input;
 mod ci_report;
 mod content;
@@ -19,4 +20,5 @@ mod repositories;
 mod run;
 mod scenarios;
 mod surfaces;
+mod vet;
 mod yaml;
