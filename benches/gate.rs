@@ -98,6 +98,7 @@ fn main() {
         let (diff, grep) = (["diff", "--raw", "base", "skill"], ["grep", "-c", "network", "base"]);
         let tasks = [
             Task::new("`scan`", &["scan", "base"], &FORMATS, &grep),
+            Task { exit_code: 1, ..Task::new("`audit`", &["audit", "base"], &FORMATS, &grep) },
             Task::new("`inventory`", &["inventory", "base"], &["text", "markdown", "json", "mermaid"], &grep),
             Task::new("`explain`", &["explain", &script, "base"], &FORMATS, &diff),
             Task::new("`explain`, working tree", &["explain", &script], &FORMATS, &diff),
@@ -105,6 +106,11 @@ fn main() {
         repo.git(&["checkout", "--quiet", "--force", "base"]);
         tasks.iter().for_each(|task| measure(repo.path(), &size.to_string(), task, &[]));
     }
+    let repo = Repo::init(&[]);
+    let fetched = skill(0, false).1 + &prose(&mut fastrand::Rng::with_seed(0), 51_200);
+    std::fs::write(repo.path().join("SKILL.md"), &fetched[..51_200]).unwrap();
+    let task = Task::new("`vet`, 50 KB", &["vet", "SKILL.md"], &FORMATS, &["hash-object", "--", "SKILL.md"]);
+    measure(repo.path(), "1", &task, &[]);
     for repository in &options.history {
         let task = Task::new("`log`", &["log"], &["text", "json"], &["log", "-p"]);
         measure(repository, &repository.display().to_string(), &task, &[]);
