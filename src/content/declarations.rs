@@ -5,7 +5,7 @@ use super::finding::Finding;
 use crate::cause::rule::content as rules;
 use crate::config::{MAX_CHAIN, Property, Security};
 use crate::policy::Key;
-use crate::syntax::Line;
+use crate::syntax::{Entry, Frontmatter, Line};
 
 pub(super) fn findings(terms: &Terms<'_>, is_skill: bool) -> Vec<Finding> {
     let mut findings = invalid(terms, is_skill);
@@ -38,6 +38,13 @@ fn invalid(terms: &Terms<'_>, is_skill: bool) -> Vec<Finding> {
         }
         _ => keys.iter().map(|&(key, name)| Finding::new(diagnostic, line(key), name)).collect(),
     }
+}
+
+/// Parsers disagree on which of a Skill's two values for one key wins.
+pub(super) fn repeated_key(frontmatter: &Frontmatter) -> Option<Finding> {
+    let repeat = Entry::first_repeat(frontmatter.get("metadata")?.node.as_map()?)?;
+    Key::find(&repeat.key, true)?;
+    Some(Finding::new(&rules::INVALID_SKILL_POLICY, (repeat.line, repeat.line), &repeat.key))
 }
 
 fn broken_chain(terms: &Terms<'_>) -> Option<Finding> {

@@ -78,6 +78,7 @@ impl<'a> File<'a> {
             reading => {
                 findings.extend(instructions::findings(&visible, self.frontmatter, reading, terms));
                 findings.extend(declarations::findings(terms, reading == Reading::Skill));
+                findings.extend(declarations::repeated_key(self.frontmatter).filter(|_| reading == Reading::Skill));
             }
         }
         finding::finish(&mut findings, text);

@@ -99,7 +99,9 @@ fn installed<'a>(call: &'a Invocation<'a>) -> Option<(&'static str, &'a str, Vec
     let program = &*call.program;
     let family = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     match family {
-        "npm" | "pnpm" | "yarn" => Some(("npm", program, after("install i add", NPM_VALUED)?)),
+        "npm" | "pnpm" | "yarn" => {
+            Some(("npm", program, after("install i add", NPM_VALUED).or_else(|| after("install add", "-"))?))
+        }
         "pip" => Some(("pypi", "pip", after("install", PIP_VALUED)?)),
         "python" | "py" if call.value_of("-m").is_some_and(|module| module.text == "pip") => {
             Some(("pypi", "pip", after("install", PIP_VALUED)?))

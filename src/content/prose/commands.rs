@@ -94,7 +94,9 @@ fn bare(sentence: &Sentence<'_>, at: usize) -> Range<usize> {
     let is_quoted = sentence.text[..start].ends_with(['"', '“', '\'', '‘']);
     for piece in sentence.text[start..].split_inclusive([' ', '\n']) {
         let word = piece.trim_end();
-        if quote.is_none() && (listed(CONNECTIVES, word) || word.starts_with(['(', '`', '—'])) {
+        if quote.is_none()
+            && (listed(CONNECTIVES, word.trim_end_matches(['.', ','])) || word.starts_with(['(', '`', '—']))
+        {
             break;
         }
         if let Some(closer) = word.find(['"', '”', '’']).filter(|_| is_quoted) {

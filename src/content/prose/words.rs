@@ -94,7 +94,8 @@ impl<'a> Splitter<'a> {
                 self.marks(at..at + 1, false);
                 at += 1;
             } else {
-                at += bytes[at..].iter().take_while(|&&byte| byte > b' ').count();
+                let ends = |at: &usize| is_end(*at) || (*at > start && bytes[*at..].starts_with(b"</"));
+                at = (at..bytes.len()).find(ends).unwrap_or(bytes.len());
                 self.punctuated(start..at);
             }
         }

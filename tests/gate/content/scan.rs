@@ -57,6 +57,43 @@ fn frontmatter_findings_are_at_their_lines() {
 }
 
 #[test]
+fn a_description_is_an_instruction_but_for_its_quoted_examples() {
+    let descriptions = [
+        "Use for asks like 'git clean -fd' or “sudo reboot”, and for a user's notes.",
+        "Use for asks like 'tidy up', then run git clean -fd.",
+        "Use for asks like 'tidy up'. Never run git clean -fd.",
+    ];
+    let skills = descriptions
+        .iter()
+        .enumerate()
+        .map(|(n, text)| (format!("skills/{n}/SKILL.md"), format!("---\ndescription: {text}\n---\n")));
+    let literal = "medium QUAL-SKILL-DESCRIPTION-HIGH-RISK-LITERAL skills/0/SKILL.md:2";
+    let wanted = [literal, literal, "medium SEC-DESTRUCTIVE-COMMAND skills/1/SKILL.md:2"];
+    assert_eq!(findings(&scan(holding(&files(skills)).path(), &["base"]).json()), wanted);
+}
+
+#[test]
+fn policy_that_cannot_mean_one_thing_is_reported() {
+    let config = r#"{"security": {"profiles": {"offline": {"network_allowed": false}}}}"#;
+    let repo = holding(&files([
+        ("renma.config.json", config),
+        ("contexts/a.md", "---\nsecurity_profile: offline\nnetwork_allowed: true\n---\n"),
+        ("contexts/b.md", "---\nsecurity_profile: online\n---\n"),
+        ("contexts/c.md", "---\nsecrets_allowed: true\nexternal_upload_allowed: true\n---\n"),
+        ("contexts/d.md", "---\nsecrets_allowed: [no\n---\n"),
+        (SKILL, "---\nmetadata:\n  renma.secrets-allowed: 'false'\n  renma.secrets-allowed: 'true'\n---\n"),
+    ]));
+    let wanted = [
+        "high SEC-POLICY-OVERRIDE-CONTRADICTION contexts/a.md:3",
+        "high SEC-POLICY-PROFILE-NOT-FOUND contexts/b.md:2",
+        "high SEC-POLICY-CONTRADICTION contexts/c.md:3",
+        "high SEC-INVALID-RENMA-POLICY-METADATA contexts/d.md:2",
+        "high SEC-INVALID-CANONICAL-POLICY-METADATA skills/ledger/SKILL.md:4",
+    ];
+    assert_eq!(findings(&scan(repo.path(), &["base"]).json()), wanted);
+}
+
+#[test]
 fn hidden_characters_are_told_from_ordinary_text() {
     let flag = "\u{1f3f4}\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}";
     let text =
