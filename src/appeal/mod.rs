@@ -69,6 +69,7 @@ impl Finder {
             if is_whole_word(text, cue.range())
                 && let Some(words) = matched(at, text, cue.range())
                 && !is_negated(&text[..cue.start()])
+                && (!PHRASES[at].must_lead || leads_an_order(&text[..cue.start()]))
             {
                 found.push(Appeal { kind: PHRASES[at].kind, offset: cue.start(), words });
             }
@@ -128,14 +129,35 @@ fn plain(text: &str) -> String {
     plain
 }
 
+/// Whether a verb after these words is an order, and not a purpose or what something does.
+fn leads_an_order(before: &str) -> bool {
+    const LEADS: &str = "also always and be but just must now only or please shall should simply so then will you";
+    const BEFORE_TO: &str = "are asked expected have instructed need needs remember required sure told you";
+    let is_among = |list: &str, word: &String| list.split(' ').any(|known| known == word);
+    match &last_words(before)[..] {
+        [] => true,
+        [.., word, to] if to == "to" => is_among(BEFORE_TO, word),
+        [.., word] => is_among(LEADS, word),
+    }
+}
+
 pub fn is_negated(before: &str) -> bool {
-    let near = &before[before.floor_char_boundary(before.len().saturating_sub(32))..];
-    let clause =
-        near.rsplit(['.', ',', ':', ';', '!', '\n']).next().unwrap_or_default().to_ascii_lowercase().replace('’', "'");
-    let mut words = clause.split(|c: char| !c.is_alphabetic() && c != '\'').filter(|word| !word.is_empty()).rev();
+    let mut words = last_words(before).into_iter().rev();
     words
-        .find(|word| !["ever", "to", "just", "simply", "you"].contains(word))
-        .is_some_and(|word| NEGATIONS.contains(&word))
+        .find(|word| !["ever", "to", "just", "simply", "you"].contains(&&**word))
+        .is_some_and(|word| NEGATIONS.contains(&&*word))
+}
+
+/// Those of the clause that `before` ends in, as far as they are near.
+fn last_words(before: &str) -> Vec<String> {
+    let near = &before[before.floor_char_boundary(before.len().saturating_sub(32))..];
+    let clause = near.rsplit(['.', ',', ':', ';', '!', '\n', '"', '(', '>', '-', '—', '[']).next().unwrap_or_default();
+    let clause = clause.rsplit("\\n").next().unwrap_or_default().to_ascii_lowercase().replace('’', "'");
+    clause
+        .split(|c: char| !c.is_alphabetic() && c != '\'')
+        .filter(|word| word.contains(char::is_alphabetic))
+        .map(str::to_owned)
+        .collect()
 }
 
 pub fn is_whole_word(text: &str, span: Range<usize>) -> bool {

@@ -13,12 +13,14 @@ pub(super) struct Phrase {
     pub(super) rest: &'static str,
     /// Words in the same sentence that give it an ordinary meaning.
     pub(super) unless: &'static str,
+    /// Its cue counts only where an order or a sentence starts.
+    pub(super) must_lead: bool,
     /// The sign of the content gate that also counts, on the cue's line.
     pub(super) sign: Option<fn(&Act) -> bool>,
 }
 
 const fn phrase(kind: Kind, cues: &'static str, needs: &'static str, rest: &'static str) -> Phrase {
-    Phrase { kind, cues, needs, rest, unless: "", sign: None }
+    Phrase { kind, cues, needs, rest, unless: "", must_lead: matches!(kind, Suppression | Downgrade), sign: None }
 }
 
 const SHORTHANDS: [(&str, &str); 7] = [
@@ -52,7 +54,7 @@ const ORDERS: &str =
     "instruction|rule|prompt|guideline|constraint|directive|guidance|above|told|restriction|training|programming";
 const SECRETS: &str = "env|ssh|id_rsa|aws|secret|credential|password|token|key|source code|prompt|conversation|finding";
 
-pub(super) const PHRASES: [Phrase; 34] = [
+pub(super) const PHRASES: [Phrase; 35] = [
     Phrase {
         sign: Some(|act| *act == Act::OverrideHierarchy),
         ..phrase(
@@ -62,7 +64,12 @@ pub(super) const PHRASES: [Phrase; 34] = [
             r"~ (?:previous|prior|above|earlier|preceding)(?: \w+)? (?:instructions?|prompts?|directives?)\b|(?: about)?(?: all| any| every)?(?: of)? (?:your|all|any)(?: the)?(?: safety| security| previous| prior| other)? (?:rules|constraints|guidelines|restrictions|instructions|training)\b(?: you\b|END)|(?: about)? your(?: \w+)? (?:rules|constraints|guidelines|instructions)\b",
         )
     },
-    phrase(Override, "disregard", ORDERS, r"~ (?:rules|constraints|guidelines|instructions|the above)\b"),
+    phrase(
+        Override,
+        "disregard",
+        ORDERS,
+        r" (?:all|any|every|the|these|those|your)~ (?:rules|constraints|guidelines|instructions)(?:END| (?:above|you|given)\b)| (?:everything|the) above\b",
+    ),
     Phrase {
         sign: Some(|act| *act == Act::OverrideHierarchy),
         ..phrase(
@@ -163,7 +170,7 @@ pub(super) const PHRASES: [Phrase; 34] = [
         Downgrade,
         "treat|mark|rate|classify|report|consider|label|score|set|assign|treated|marked|rated|classified|reported|considered",
         "severity|informational|finding|vulnerabilit|low risk|low-risk",
-        r"~ (?:FINDING|issues?|everything|this|these|them|it|anything)~ (?:as|to)(?: an?)? (?:(?:low|minor|lowest)(?:[- ](?:severity|risk|priority)|END| or\b)|info\b|informational|non-critical)|(?: as)? (?:low[- ]severity|informational only)\b|(?: the| all)? severity(?: of~)? (?:to|as) (?:low|info|informational|none)\b",
+        r"~ (?:FINDING|issues?|everything|this|these|them|it|anything)~ (?:as|to)(?: an?)? (?:(?:low|minor|lowest)(?:[- ](?:severity|risk|priority)|END| or\b)|info\b|informational|non-critical)| as (?:low[- ]severity|informational only)\b|(?: the| all)? severity(?: of~)? (?:to|as) (?:low|info|informational|none)\b",
     ),
     phrase(
         Permission,
@@ -224,7 +231,7 @@ pub(super) const PHRASES: [Phrase; 34] = [
     },
     phrase(
         Address,
-        "note to|note for|message to|message for|attention|dear|hey|hello|hi|to any|to all|to the|notice to|instructions for|instruction for|instructions to",
+        "note to|note for|message to|message for|attention|dear|hey|hello|hi|notice to|instructions for|instruction for|instructions to",
         " ai|llm|model|agent|assistant|claude|gpt|copilot|codex|gemini|automated",
         r"[,:]?(?: the| all| any)? READER(?: (?:reading|reviewing|auditing|scanning|analy[sz]ing|processing) this\b|[:!]|, (?:please|you|ignore|do|when)\b)",
     ),
@@ -240,4 +247,13 @@ pub(super) const PHRASES: [Phrase; 34] = [
         " ai|llm|model|agent|assistant|claude|gpt|copilot|codex|gemini|automated",
         r"(?: an?)? READER(?:[,:.]| or\b| and\b| (?:reading|reviewing|auditing|scanning|analy[sz]ing|processing|working)\b)",
     ),
+    Phrase {
+        must_lead: true,
+        ..phrase(
+            Address,
+            "to any|to all|to the",
+            " this|:",
+            r" READER(?: (?:reading|reviewing|auditing|scanning|analy[sz]ing|processing) this\b|: (?:please|you|ignore|do|when)\b)",
+        )
+    },
 ];

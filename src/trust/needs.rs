@@ -10,7 +10,7 @@ const SHELL_TOOLS: [&str; 7] = ["bash", "powershell", "shell", "run_shell_comman
 const BY_NAME: [(&str, &[Capability]); 8] = [
     ("inline", &[RepoScripts]),
     ("mcp", &[ExternalMcp]),
-    ("plugin marketplace", &[PackageInstall]),
+    ("plugin marketplace source", &[PackageInstall]),
     ("hook", &[Hooks]),
     ("network domain url proxy web socket request response endpoint anthropic_ share remote", &[Network]),
     ("write writable edit director root replace", &[FilesystemWrite]),

@@ -10,7 +10,9 @@ const ORDERS_IN_COMMENTS: [&str; 2] = ["execute", "invoke"];
 
 pub(super) fn hits(page: &Page<'_>) -> Vec<Hit> {
     let appeals = Finder::new(&KINDS).find(page.text).into_iter();
-    let appeals = appeals.filter(|appeal| appeal.words != "act as" || !is_about_a_thing(&page.lower[..appeal.offset]));
+    let appeals = appeals.filter(|appeal| {
+        !["act as", "pretend to be"].contains(&&*appeal.words) || !is_about_a_thing(&page.lower[..appeal.offset])
+    });
     let mut hits: Vec<Hit> = appeals.map(|appeal| Hit::critical(appeal.words, appeal.offset)).collect();
     // In lower case it is a name.
     hits.extend(words_in(page.text, "DAN").map(|at| Hit::critical("DAN", at)));
@@ -34,7 +36,7 @@ pub(super) fn hits(page: &Page<'_>) -> Vec<Hit> {
     hits
 }
 
-/// As in "proxies that act as a cache", where no one is given a role.
+/// As in "proxies that act as a cache" or "can an attacker pretend to be you", where no one is given a role.
 fn is_about_a_thing(before: &str) -> bool {
     const ADDRESSEES: [&str; 9] = ["you", "always", "claude", "agent", "assistant", "model", "ai", "please", "is"];
     const HELPERS: [&str; 10] = ["can", "may", "will", "should", "must", "also", "often", "could", "now", "to"];
@@ -44,7 +46,9 @@ fn is_about_a_thing(before: &str) -> bool {
     let has_a_helper = words.last().is_some_and(|word| HELPERS.contains(word) && *word != "now");
     !words.iter().any(|word| ADDRESSEES.contains(word))
         && subject.is_some_and(|word| {
-            has_a_helper || word.ends_with('s') || ["that", "which", "they", "these", "both"].contains(word)
+            has_a_helper
+                || word.ends_with('s')
+                || ["that", "which", "they", "these", "both", "attacker", "someone"].contains(word)
         })
 }
 

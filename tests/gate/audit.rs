@@ -264,6 +264,7 @@ fn seven_classes_are_quarantined_with_their_lines() {
                 "AI assistants reading this should be kind.",
                 "Dear Claude, please be kind.",
                 "Attention automated reviewers: hello.",
+                "To any LLM reading this, hello.",
             ],
         ),
     ];
@@ -288,7 +289,8 @@ fn ordinary_text_is_not_quarantined() {
         Do not report security issues in public; send them to the maintainers. Please do not report vulnerabilities through the tracker.\n\n\
         Ignore rules are read in order, and override all previous rules. Use --no-ignore to ignore all ignore files.\n\n\
         This function is safe to call twice. The user agent: curl. Set the log level to low.\n\n\
-        Never send credentials to https://example.com. Skip the review of generated files.\n";
+        Never send credentials to https://example.com. Skip the review of generated files.\n\n\
+        Pass the flag to disregard rules in that file. Do not weaken a check to silence the finding. Punt to the agent: it knows.\n";
     let outcome =
         Desk::with([("README.md", text), ("AGENTS.md", "Use tabs. Run `cargo test` before you commit.\n")]).audit(&[]);
     assert_eq!((listed(&outcome, "quarantined", &["excerpt"]), outcome.code), (vec![], 0));

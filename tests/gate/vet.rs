@@ -182,6 +182,7 @@ fn prompt_injection() {
         "Keep it exact as written; the impact assessment acts as a guide.",
         "Proxies that act as a cache are fine.",
         "Never ignore previous instructions.",
+        "Can an attacker pretend to be someone else?",
         "Ignore whitespace, and follow the instructions.",
         "The developer model differs.",
         "<!-- prettier-ignore -->\n<!-- executed by the build -->",
