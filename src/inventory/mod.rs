@@ -71,10 +71,10 @@ pub fn inventory(subject: &Subject<'_>) -> Result<Inventory> {
         source: subject.source.clone(),
         summary: Summary::new(&revision),
         unread: unread.collect(),
-        host_grants: grants(subject, &catalog)?,
         surfaces: surfaces::surfaces(subject, &catalog, &rows)?,
         assets: rows.into_all(),
         security: subject.config.security.clone(),
+        host_grants: grants(subject, &grants::without_plain_skills(subject, catalog)?)?,
     })
 }
 

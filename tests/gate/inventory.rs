@@ -91,6 +91,8 @@ fn lists_what_each_host_is_granted_as_explain_does() {
         (".claude/settings.json", r#"{"permissions": {"allow": ["Bash(npm test:*)"], "deny": ["WebFetch"]}}"#),
         (".codex/config.toml", "sandbox_mode = \"danger-full-access\"\n"),
         (".mcp.json", &server.to_string()),
+        (SKILL, &(skill(false) + "Today is !`date`.\n")),
+        ("skills/plain/SKILL.md", &skill(false)),
         ("kit/.claude-plugin/plugin.json", r#"{"name": "kit"}"#),
         ("kit/commands/ship.md", "---\nallowed-tools: Bash\n---\n"),
     ]));
@@ -102,7 +104,8 @@ fn lists_what_each_host_is_granted_as_explain_does() {
             ".claude/settings.json hosts.permission_widened",
             ".codex/config.toml hosts.setting_loosened",
             ".mcp.json hosts.server_added",
-            "kit/commands/ship.md hosts.permission_widened"
+            "kit/commands/ship.md hosts.permission_widened",
+            "skills/ledger/SKILL.md hosts.code_added"
         ]
     );
     let page = run(repo.path(), &["inventory"]).stdout;
