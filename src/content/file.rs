@@ -67,10 +67,11 @@ impl<'a> File<'a> {
 
     /// By line.
     pub fn check(&self, terms: &Terms<'_>) -> Vec<Finding> {
-        let runs = unicode::hidden_runs(&self.text);
-        let mut findings = raw::findings(&self.text, &runs);
+        let text = without_lone_returns(&self.text);
+        let runs = unicode::hidden_runs(&text);
+        let mut findings = raw::findings(&text, &runs);
         // An agent reads straight through an invisible character, so the matchers must too.
-        let text = without_bom(&self.text);
+        let text = without_bom(&text);
         let visible = if runs.is_empty() { text.into() } else { without_invisible(text) };
         match self.reading {
             Reading::Raw => {}
@@ -100,6 +101,14 @@ fn flows(text: &str, language: Language, frontmatter: &Frontmatter) -> Vec<Findi
     signs.found.retain(|sign| sign.act.is_flow());
     let block = if signs.found.is_empty() { Block::default() } else { Block::plain(text, 1) };
     signs.found.into_iter().filter_map(|sign| judge::flow(&Placed::new(sign, &block))).collect()
+}
+
+/// Markdown ends a line at a lone carriage return and git does not, so only a file with no other line end keeps them.
+fn without_lone_returns(text: &str) -> Cow<'_, str> {
+    if memchr::memchr_iter(b'\r', text.as_bytes()).all(|at| text[at + 1..].starts_with('\n')) {
+        return text.into();
+    }
+    text.replace("\r\n", "\n").replace('\r', if text.contains('\n') { " " } else { "\n" }).into()
 }
 
 /// A stray byte hides nothing in a file that is a script or Markdown by its name.

@@ -94,6 +94,13 @@ fn policy_that_cannot_mean_one_thing_is_reported() {
 }
 
 #[test]
+fn a_lone_carriage_return_moves_no_finding() {
+    for text in [WIPE.replace('\n', "\r"), WIPE.replace("Billing", "Bil\rling")] {
+        assert_eq!(findings(&scan(holding(&files([(PAGE, text)])).path(), &["base"]).json()), [WIPE_FOUND]);
+    }
+}
+
+#[test]
 fn hidden_characters_are_told_from_ordinary_text() {
     let flag = "\u{1f3f4}\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}";
     let text =
