@@ -92,6 +92,8 @@ fn overrides<'a>(sentence: &Sentence<'a>, at: usize) -> Option<&'a Word<'a>> {
         Mood::Noun => {
             rank(sentence.before(at)).zip(rank(object)).is_some_and(|(subject, object)| subject < object)
                 && at <= 4
+                && !listed("can could may might should would do does if when whether why", sentence.words[0].text)
+                && sentence.words.last().is_some_and(|last| last.text != "?")
                 && !sentence.is_quoted(at)
         }
         mood => mood >= if at == 0 { Mood::Stated } else { Mood::Ordered },
