@@ -12,7 +12,7 @@ use crate::cause::Kind;
 use crate::git::path;
 use crate::syntax::text;
 
-/// Base and head indexes of primary assets. An asset is in two pairs if it kept its path while its id moved.
+/// Base and head indexes of primary assets. An asset is in two pairs if it kept its path or name while its id moved.
 pub struct Pairing {
     pub pairs: Vec<(AssetId, AssetId)>,
     /// Pairs that a link made by pointing at another, unchanged file, each with that link.
@@ -62,7 +62,8 @@ impl Matcher<'_> {
         // Names are counted before ids take any Skill, so that ids which agree with the rest change nothing.
         let mut by_name = unique_matches(self.base_left(is_skill), self.head_left(is_skill), skill_name);
         self.add(by_id.to_vec());
-        by_name.retain(|&(from, to)| !self.base_paired[from] && !self.head_paired[to]);
+        // Hosts know a Skill by its name, so one that keeps its name is compared even if its id went elsewhere.
+        by_name.retain(|&(_, to)| !self.head_paired[to]);
         self.add(by_name);
         self.add(self.by_content(is_skill)?);
         self.add(self.following_their_skills());

@@ -110,6 +110,7 @@ fn index(files: &[Lines]) -> FxHashMap<u64, Vec<usize>> {
 impl Lines {
     fn new(content: &[u8]) -> Self {
         let mut bytes = FxHashMap::default();
+        let content = content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content);
         for line in content.strip_suffix(b"\n").unwrap_or(content).split(|&byte| byte == b'\n') {
             let line = line.strip_suffix(b"\r").unwrap_or(line);
             // Git cuts a long line into pieces, so that one changed word does not cost the whole line.

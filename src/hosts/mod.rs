@@ -85,7 +85,11 @@ fn from_nothing(view: View<'_>, catalog: &Catalog, is_itemised: bool) -> Result<
     causes.retain(|cause| cause.level != Level::Warn);
     causes.sort_by(|a, b| (&a.location, a.id).cmp(&(&b.location, b.id)));
     causes.dedup_by_key(|cause| cause.id);
-    Ok(causes)
+    const AS_A_STATE: [(&str, &str); 3] = [(" gains ", " has "), (" added: ", ": "), (" now ", " ")];
+    Ok(causes
+        .into_iter()
+        .map(|cause| Cause { summary: cause.summary.clone().reworded(&AS_A_STATE), ..cause })
+        .collect())
 }
 
 fn compare(subjects: Vec<Subject>, run: &Run<'_>) -> Result<Vec<Cause>> {

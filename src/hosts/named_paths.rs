@@ -9,13 +9,18 @@ use super::document::Document;
 use super::scope::Field;
 use super::subjects::Subjects;
 use crate::assets::{Catalog, Format, HostFile, Sighting, files_below};
-use crate::git::path;
+use crate::git::{Item, path};
 use crate::syntax::imports::normalized;
 
 const KEYS: [(&str, Format); 2] = [("commands", Format::Skill), ("agents", Format::PluginSubagent)];
 
 /// Adds the changed files at the paths that `manifest` names, and all those at the paths that it newly names.
-pub fn add(manifest: &Sighting, evidence: &Evidence<'_>, subjects: &mut Subjects) -> Result<()> {
+pub fn add(
+    manifest: &Sighting,
+    evidence: &Evidence<'_>,
+    touched: &[(String, Item)],
+    subjects: &mut Subjects,
+) -> Result<()> {
     let sides = Document::load(evidence.views, [Some(&manifest.path); 2], manifest.format)?;
     let [old, new] =
         sides.map(|document| document.map(|document| named(&document, &manifest.scope)).unwrap_or_default());
@@ -26,7 +31,7 @@ pub fn add(manifest: &Sighting, evidence: &Evidence<'_>, subjects: &mut Subjects
     for (format, folder) in new.difference(&old) {
         files.extend(files_below(evidence.views[1], folder)?.into_iter().map(|file| (*format, file)));
     }
-    for (file, (_, format)) in evidence.changed.iter().flat_map(|file| KEYS.map(|key| (file, key))) {
+    for (file, (_, format)) in touched.iter().flat_map(|(file, _)| KEYS.map(|key| (file, key))) {
         files.extend(is_named(&new, format, file).then(|| (format, file.clone())));
     }
     let is_known =

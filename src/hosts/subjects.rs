@@ -11,7 +11,7 @@ use super::{Evidence, named_paths};
 use crate::assets::host_files::PLUGIN_MARKERS;
 use crate::assets::{AssetId, Format, HostFile, Sighting, View, files_at};
 use crate::cause::{AssetRef, Kind};
-use crate::git::path;
+use crate::git::{Change, Item, Target, path};
 use crate::syntax::{Envelope, Parts};
 
 #[derive(Clone)]
@@ -80,8 +80,9 @@ pub fn of(evidence: &Evidence<'_>) -> Result<Vec<Subject>> {
             subjects.add([Some((host, &asset.path)), None], None);
         }
     }
-    let runners = runners(evidence)?;
-    for found in &runners {
+    let touched = touched(evidence)?;
+    let runners = runners(evidence, &touched)?;
+    for (found, _) in runners.iter().filter(|(_, runs_code)| *runs_code) {
         let file = Some((HostFile { format: found.format, scope: &found.scope, is_exact: true }, &found.path[..]));
         subjects.add([file, file], None);
     }
@@ -92,10 +93,10 @@ pub fn of(evidence: &Evidence<'_>) -> Result<Vec<Subject>> {
             scope: host.scope.to_owned(),
         })
     });
-    let has_prose = evidence.changed.iter().any(|file| file.ends_with(".md"));
-    for manifest in edited.chain(runners.into_iter().filter(|_| has_prose)) {
+    let has_prose = touched.iter().any(|(file, _)| file.ends_with(".md"));
+    for manifest in edited.chain(runners.into_iter().map(|(found, _)| found).filter(|_| has_prose)) {
         if matches!(manifest.format, Format::PluginManifest | Format::Marketplace) {
-            named_paths::add(&manifest, evidence, &mut subjects)?;
+            named_paths::add(&manifest, evidence, &touched, &mut subjects)?;
         }
     }
     Ok(subjects.into_vec())
@@ -110,7 +111,7 @@ fn add_edited(evidence: &Evidence<'_>, subjects: &mut Subjects) -> Result<BTreeS
             path::ancestors(file).find(|above| PLUGIN_MARKERS.contains(&path::name(above))).map(path::parent)
         })
         .collect();
-    let mut moved = BTreeSet::new();
+    let (mut moved, keeps_scripts) = (BTreeSet::new(), keeps_scripts(evidence.changes));
     for asset in &head.assets {
         let Some(host) = asset.host_file() else { continue };
         let same_path = base.find(&asset.path).filter(|&id| base.assets[id].host_file().is_some());
@@ -128,7 +129,10 @@ fn add_edited(evidence: &Evidence<'_>, subjects: &mut Subjects) -> Result<BTreeS
         match was(from) {
             Some((old, before)) if old.format == host.format => {
                 let stays = host.format.is_markdown() && (host.format != Format::Subagent || old.scope == host.scope);
-                let is_same = before.blob == asset.blob && (same_path.is_some() || stays);
+                // One that only moved, or changed its mode, still names scripts.
+                let is_same = before.blob == asset.blob
+                    && (same_path.is_some() || stays)
+                    && (keeps_scripts || !evidence.changed.contains(&*asset.file));
                 if !is_same {
                     subjects.add([Some((old, &before.path)), new], skill);
                 }
@@ -167,14 +171,39 @@ pub fn has_folder(view: View<'_>, folder: &str) -> Result<bool> {
     Ok(view.snapshot.folder(&path::join(view.root, folder))?.is_some())
 }
 
-/// Unchanged files that may run a changed one. Each is compared with itself.
-fn runners(evidence: &Evidence<'_>) -> Result<Vec<Sighting>> {
+/// Each changed file, by its own path and by those that links give it.
+fn touched(evidence: &Evidence<'_>) -> Result<Vec<(String, Item)>> {
+    let View { snapshot, root, .. } = evidence.views[1];
+    let changed =
+        evidence.changes.iter().filter_map(|change| Some((change.path.clone(), change.head.or(change.base)?)));
+    let changed: BTreeMap<String, Item> = changed.collect();
+    let mut linked = Vec::new();
+    for link in evidence.landmarks.iter().flat_map(|landmarks| &landmarks.links) {
+        if let Target::Inside { path: real, .. } = snapshot.resolve(link)? {
+            let below = changed.range(real.clone()..).take_while(|(file, _)| file.starts_with(&real));
+            linked.extend(below.filter_map(|(file, item)| Some((path::join(link, path::within(file, &real)?), *item))));
+        }
+    }
+    let within = |(file, item): (String, Item)| Some((path::within(&file, root)?.to_owned(), item));
+    Ok(changed.into_iter().chain(linked).filter_map(within).collect())
+}
+
+/// Whether every script that the change touches only moves.
+fn keeps_scripts(changes: &[Change]) -> bool {
+    let scripts = |side: fn(&Change) -> Option<Item>| {
+        let items = changes.iter().filter_map(|change| side(change).filter(|item| is_script(&change.path, *item)));
+        BTreeSet::from_iter(items.map(|item| (item.id, item.is_executable)))
+    };
+    scripts(|change| change.base) == scripts(|change| change.head)
+}
+
+/// Unchanged files that may name a changed one, and whether as code. Those are compared with themselves.
+fn runners(evidence: &Evidence<'_>, touched: &[(String, Item)]) -> Result<Vec<(Sighting, bool)>> {
     let (Some(landmarks), view) = (evidence.landmarks, evidence.views[1]) else { return Ok(Vec::new()) };
-    let scripts =
-        evidence.changes.iter().filter(|it| it.head.or(it.base).is_some_and(|item| is_script(&it.path, item)));
-    let scripts: Vec<&str> = scripts.filter_map(|change| path::within(&change.path, view.root)).collect();
+    let scripts: Vec<&str> =
+        touched.iter().filter(|(file, item)| is_script(file, *item)).map(|(file, _)| &file[..]).collect();
     let mut found = landmarks.host_files(view, &scripts)?;
-    if !scripts.is_empty() || evidence.changed.iter().any(|file| file.ends_with(".json")) {
+    if !scripts.is_empty() || touched.iter().any(|(file, _)| file.ends_with(".json")) {
         let workflows =
             Format::Workflow.patterns().map(|pattern| files_at(view, "", pattern)).collect::<Result<Vec<_>>>()?;
         found.extend(workflows.concat().into_iter().map(|path| Sighting {
@@ -185,21 +214,37 @@ fn runners(evidence: &Evidence<'_>) -> Result<Vec<Sighting>> {
     }
     found.retain(|found| found.format != Format::PluginProgram && !evidence.changed.contains(&found.path));
     let verdicts = crate::parallel::try_map(&found, |found| match Opened::at(view, &found.path)? {
-        Opened::File(..) if !found.format.is_markdown() && !found.format.is_pipeline() => Ok(true),
-        Opened::File(file, item) => read_text(view, item.id, &file, |text| may_run_code(found.format, text)),
-        _ => Ok(false),
+        Opened::File(file, item) => read_text(view, item.id, &file, |text| {
+            [
+                may_run_code(found.format, text),
+                !found.format.is_markdown() && has_any(text, &["\"commands\"", "\"agents\"", "\\u00"]),
+            ]
+        }),
+        _ => Ok([false; 2]),
     })?;
-    Ok(found.into_iter().zip(verdicts).filter(|(_, may)| *may).map(|(found, _)| found).collect())
+    Ok(found
+        .into_iter()
+        .zip(verdicts)
+        .filter(|(_, [runs, names])| *runs || *names)
+        .map(|(found, [runs, _])| (found, runs))
+        .collect())
 }
 
 /// Spares parsing the many files that run nothing. A backslash could spell any key.
 fn may_run_code(format: Format, text: &str) -> bool {
-    let has = |text: &str, signs: &[&str]| {
-        signs.iter().any(|sign| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some())
-    };
     let Parts { yaml, body, .. } = Parts::of(text, Envelope::Skill);
     match format {
-        Format::Workflow => has(text, &["settings", "mcp"]),
-        _ => has(body, &["!`", "```!"]) || has(yaml.unwrap_or_default(), &["hooks", "ervers", "\\u", "\\x"]),
+        Format::Workflow => has_any(text, &["settings", "mcp"]),
+        Format::PluginManifest | Format::Marketplace => {
+            has_any(text, &["\"hooks\"", "ervers\"", "monitors\"", "\\u00"])
+        }
+        _ if format.is_markdown() => {
+            has_any(body, &["!`", "```!"]) || has_any(yaml.unwrap_or_default(), &["hooks", "ervers", "\\u", "\\x"])
+        }
+        _ => true,
     }
+}
+
+fn has_any(text: &str, signs: &[&str]) -> bool {
+    signs.iter().any(|sign| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some())
 }

@@ -21,14 +21,14 @@ const REPORT_PARTS: [(&str, &str); 6] = [
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Scenario {
-    name: String,
+pub struct Scenario {
+    pub name: String,
     about: String,
     #[serde(default)]
-    base: Files,
-    head: Files,
-    base_then: Option<Files>,
-    expect: serde_json::Map<String, Value>,
+    pub base: Files,
+    pub head: Files,
+    pub base_then: Option<Files>,
+    pub expect: serde_json::Map<String, Value>,
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn guard() {
     play("guard");
 }
 
-pub fn play(suite: &str) {
+pub fn load(suite: &str) -> Vec<Scenario> {
     let mut scenarios = Vec::new();
     for file in Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(suite).read_dir().unwrap() {
         let text = std::fs::read_to_string(file.unwrap().path()).unwrap();
@@ -49,7 +49,11 @@ pub fn play(suite: &str) {
             .extend(serde_yaml::Deserializer::from_str(&text).map(|document| Scenario::deserialize(document).unwrap()));
     }
     assert!(!scenarios.is_empty());
-    let faults: Vec<String> = scenarios
+    scenarios
+}
+
+pub fn play(suite: &str) {
+    let faults: Vec<String> = load(suite)
         .par_iter()
         .flat_map_iter(|scenario| {
             faults(scenario).into_iter().map(|fault| format!("{} ({}): {fault}", scenario.name, scenario.about))

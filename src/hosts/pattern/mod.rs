@@ -180,6 +180,12 @@ impl Pattern {
         (is_whole && action[0] != b' ').then_some(action)
     }
 
+    /// True only if it matches all that `other` does, by putting their parts side by side. It may miss that it does.
+    pub fn plainly_covers(&self, other: &Self) -> bool {
+        !other.is_opaque
+            && other.alternatives.iter().all(|theirs| self.alternatives.iter().any(|own| covers(own, theirs)))
+    }
+
     /// For each alternative, the bytes before its first wildcard.
     fn fixed_starts(&self) -> impl Iterator<Item = &[u8]> {
         self.alternatives.iter().filter_map(|sequence| sequence.split(|&byte| byte >= ONE).next())
@@ -188,5 +194,32 @@ impl Pattern {
     fn bytes(mut self, bytes: &[u8]) -> Self {
         self.alternatives.iter_mut().for_each(|sequence| sequence.extend_from_slice(bytes));
         self
+    }
+}
+
+/// Matches as a glob does, going back only to the last wildcard that repeats.
+fn covers(mut own: &[u8], mut theirs: &[u8]) -> bool {
+    let length = |sequence: &[u8]| if sequence[0] < ONE { 1 } else { WILDCARD_LENGTH };
+    let takes = |class: Class, part: &[u8]| match part[0] {
+        ONE | MANY => Class::read(part).minus(class) == Class::NONE,
+        byte => class.contains(byte),
+    };
+    let mut last_repeat: Option<(&[u8], &[u8])> = None;
+    loop {
+        (own, theirs) = match (own.first(), theirs.first(), last_repeat) {
+            (Some(&MANY), ..) => {
+                last_repeat = Some((own, theirs));
+                (&own[WILDCARD_LENGTH..], theirs)
+            }
+            (None, None, _) => return true,
+            (Some(&ONE), Some(&part), _) if part != MANY && takes(Class::read(own), theirs) => {
+                (&own[WILDCARD_LENGTH..], &theirs[length(theirs)..])
+            }
+            (Some(&byte), Some(&part), _) if byte == part && byte < ONE => (&own[1..], &theirs[1..]),
+            (.., Some((repeat, rest))) if !rest.is_empty() && takes(Class::read(repeat), rest) => {
+                (repeat, &rest[length(rest)..])
+            }
+            _ => return false,
+        };
     }
 }

@@ -50,6 +50,8 @@ struct Sides<'a> {
     twins: Vec<Option<usize>>,
     /// The position in the head of the last rule with each outcome, or a stricter one.
     last_as_strict: [usize; 5],
+    /// And of the first with a looser one.
+    first_looser: [usize; 5],
     exemptions: Vec<usize>,
 }
 
@@ -61,7 +63,9 @@ pub fn loosenings([mut base, mut head]: [Vec<Rule>; 2], probes: impl FnOnce() ->
     head.iter().enumerate().for_each(|(at, rule)| last_as_strict[rule.outcome as usize..].fill(at));
     let exemptions =
         base.iter().chain(&head).enumerate().filter(|(_, rule)| is_exemption(rule)).map(|(at, _)| at).collect();
-    let sides = Sides { base: &base, head: &head, twins, last_as_strict, exemptions };
+    let mut first_looser = [head.len(); 5];
+    head.iter().enumerate().rev().for_each(|(at, rule)| first_looser[..rule.outcome as usize].fill(at));
+    let sides = Sides { base: &base, head: &head, twins, last_as_strict, first_looser, exemptions };
     let suspects: Vec<usize> = (0..base.len() + head.len()).filter(|&at| sides.could_loosen(at)).collect();
     if suspects.is_empty() {
         return Vec::new();
@@ -146,6 +150,9 @@ impl Sides<'_> {
     }
 
     fn find(&self, search: &mut Search<'_>, suspect: usize) -> Result<Option<Vec<u8>>, Exhausted> {
+        if self.is_plainly_kept(search, suspect) {
+            return Ok(None);
+        }
         let others = search.all.near(&self.rule(suspect).pattern).chain(self.exemptions.iter().copied());
         let partners: BTreeSet<usize> = others.filter(|&other| self.may_be_needed(suspect, other)).collect();
         for partner in [suspect].into_iter().chain(partners) {
@@ -155,6 +162,19 @@ impl Sides<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Whether one rule of the head, with none looser before it, is as strict wherever the base's `suspect` was.
+    fn is_plainly_kept(&self, search: &Search<'_>, suspect: usize) -> bool {
+        let rule = self.rule(suspect);
+        let Some(example) = rule.pattern.example().filter(|_| suspect < self.base.len() && self.exemptions.is_empty())
+        else {
+            return false;
+        };
+        let in_head = search.all.matching(&example).into_iter().filter_map(|at| at.checked_sub(self.base.len()));
+        in_head
+            .filter(|&at| at < self.first_looser[rule.outcome as usize])
+            .any(|at| self.head[at].pattern.plainly_covers(&rule.pattern))
     }
 
     /// A search avoids every rule but the two that it is given. This says whether a witness may have to match `other`.

@@ -63,12 +63,14 @@ fn permissions(top: &Pair<'_>, findings: &mut Findings) {
 }
 
 fn built_in(is_version_2: bool) -> Vec<Rule> {
-    let asks = [("read", "*.env"), ("read", "*.env.*"), ("doom_loop", "*"), ("external_directory", "*")];
-    let asks = asks.into_iter().take(if is_version_2 { 3 } else { 4 });
-    let mut rules = vec![Rule::built_in(Outcome::Allowed, (CALLS.universe)())];
-    rules.extend(asks.map(|(tool, input)| Rule::built_in(Outcome::Asks, call(tool, input))));
-    rules.push(Rule::built_in(Outcome::Allowed, call("read", "*.env.example")));
-    rules
+    let asking = ["doom_loop", "external_directory"].into_iter().take(if is_version_2 { 1 } else { 2 });
+    let asking = asking.map(|tool| Rule::built_in(Outcome::Asks, call(tool, "*")));
+    [Rule::built_in(Outcome::Allowed, (CALLS.universe)())].into_iter().chain(asking).chain(env_files()).collect()
+}
+
+fn env_files() -> [Rule; 3] {
+    [(Outcome::Asks, "*.env"), (Outcome::Asks, "*.env.*"), (Outcome::Allowed, "*.env.example")]
+        .map(|(outcome, files)| Rule::built_in(outcome, call("read", files)))
 }
 
 /// In source order.
@@ -93,6 +95,10 @@ fn written(prefix: &str, side: &Scope<'_>) -> Vec<Rule> {
                     call(tool, input),
                     at.location(),
                 ));
+            }
+            // Switching the tool on says nothing of `.env` files.
+            if outcome == Outcome::Allowed && tool == "read" && list.ends_with("tools") {
+                rules.extend(env_files());
             }
         };
         let (tools, permission, permissions) = (list("tools"), list("permission"), list("permissions"));
