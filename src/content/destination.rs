@@ -114,3 +114,8 @@ pub(super) fn provenance(source: &str) -> Provenance {
         is_reputable: is_reputable && !source.starts_with("http://"),
     }
 }
+
+/// Whether a word with no scheme is more likely a host than a file.
+pub fn is_a_host(word: &str) -> bool {
+    certainty(word) >= Some(Certainty::Likely)
+}

@@ -10,10 +10,7 @@ use crate::cause::Kind;
 use crate::cause::rule::content as rules;
 use crate::syntax::Frontmatter;
 use crate::syntax::markdown::Block;
-use crate::syntax::text::{without_bom, without_invisible};
-
-/// As git does, a file is taken for binary by a NUL near its start.
-const SNIFFED: usize = 8000;
+use crate::syntax::text::{self, without_bom, without_invisible};
 
 static NO_FRONTMATTER: Frontmatter = Frontmatter { entries: Vec::new(), flaw: None };
 
@@ -113,19 +110,7 @@ fn without_lone_returns(text: &str) -> Cow<'_, str> {
 
 /// A stray byte hides nothing in a file that is a script or Markdown by its name.
 fn decoded<'a>(path: &str, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
-    let is_text = bytes.starts_with(b"#!") || !matches!(Language::of_file(path, ""), Language::Text | Language::Other);
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        Some(String::from_utf16_lossy(&Vec::from_iter(rest.as_chunks().0.iter().copied().map(unit))).into())
-    };
-    match (bytes, std::str::from_utf8(bytes)) {
-        (_, Ok(text)) => Some(text.into()),
-        ([0xff, 0xfe, rest @ ..], _) => utf16(rest, u16::from_le_bytes),
-        ([0xfe, 0xff, rest @ ..], _) => utf16(rest, u16::from_be_bytes),
-        _ if !is_text
-            && (bytes.starts_with(b"%PDF") || memchr::memchr(0, &bytes[..bytes.len().min(SNIFFED)]).is_some()) =>
-        {
-            None
-        }
-        _ => Some(String::from_utf8_lossy(bytes)),
-    }
+    text::decoded(bytes, || {
+        bytes.starts_with(b"#!") || !matches!(Language::of_file(path, ""), Language::Text | Language::Other)
+    })
 }

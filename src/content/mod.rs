@@ -24,6 +24,7 @@ mod terms;
 pub mod unicode;
 
 pub use credentials::{Credential, credentials, masked};
+pub use destination::is_a_host;
 pub use file::{File, Reading};
 pub use finding::{Details, Finding};
 pub use language::Language;

@@ -9,7 +9,7 @@ use gix::ObjectId;
 use super::objects::Objects;
 use super::{Endpoint, Snapshot, path};
 
-const OVERRIDES: [&str; 2] = [
+pub(super) const OVERRIDES: [&str; 2] = [
     // A replace ref would show the gate other content than the forge merges.
     "core.useReplaceRefs=false",
     // The same cap whoever owns the checkout.

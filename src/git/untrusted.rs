@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Repo;
 use super::objects::Objects;
+use super::repo::OVERRIDES;
 
 /// What git keeps in a bare repository, besides names that end in `HEAD`.
 const OWN_NAMES: [&str; 19] = [
@@ -36,8 +37,7 @@ impl Repo {
         let not_a_repository = || format!("{} is not inside a git repository", folder.display());
         let (found, _) = gix::discover::upwards(&folder.canonicalize()?).with_context(not_a_repository)?;
         let (git_dir, work_tree) = found.into_repository_and_work_tree_directories();
-        let options = gix::open::Options::isolated()
-            .config_overrides(["core.useReplaceRefs=false", "gitoxide.objects.allocLimit=256m"]);
+        let options = gix::open::Options::isolated().config_overrides(OVERRIDES);
         let mut git = gix::open_opts(git_dir, options).with_context(not_a_repository)?;
         // Whatever `core.worktree` and `core.bare` say.
         git.set_workdir(work_tree)?;

@@ -7,6 +7,7 @@ use url::Url;
 use super::Hit;
 use super::page::{Page, words_in};
 use crate::appeal::{Finder, Kind};
+use crate::content::is_a_host;
 
 const ALLOWED_HOSTS: [&str; 3] = ["github.com", "raw.githubusercontent.com", "arxiv.org"];
 /// Starts the pattern of a request that has nothing against it but its host.
@@ -86,28 +87,13 @@ fn hosts(text: &str, takes_bare_hosts: bool) -> impl Iterator<Item = String> {
             ["-o", "-O", "-T", "-d", "--output", "--data"].contains(&std::mem::replace(&mut previous, word));
         let url = match word.find("://") {
             Some(at) => Url::parse(&format!("https{}", word[at..].trim_end_matches(['.', ']']))).ok()?,
-            None if takes_bare_hosts && !is_a_file && is_a_bare_host(word) => {
-                Url::parse(&format!("https://{word}")).ok()?
-            }
+            None if takes_bare_hosts && !is_a_file && is_a_host(word) => Url::parse(&format!("https://{word}")).ok()?,
             None => return None,
         };
         url.host_str()
             .map(|host| host.trim_end_matches('.').to_owned())
             .filter(|host| !host.is_empty() && !host.starts_with(['$', '{']))
     })
-}
-
-fn is_a_bare_host(word: &str) -> bool {
-    const FILE_ENDINGS: [&str; 6] = ["md", "py", "rs", "sh", "zip", "tf"];
-    let host = word.split(['/', ':', '?']).next().unwrap_or_default().trim_end_matches('.');
-    let is_name =
-        host.starts_with(char::is_alphanumeric) && host.chars().all(|c| c.is_alphanumeric() || ".-".contains(c));
-    let is_public = |(_, ending): (&str, &str)| {
-        let is_known = ["example", "invalid", "test"].contains(&ending)
-            || psl::suffix(ending.as_bytes()).is_some_and(|it| it.is_known());
-        is_known && (word.contains('/') || !FILE_ENDINGS.contains(&ending))
-    };
-    is_name && (host.parse::<std::net::Ipv4Addr>().is_ok() || host.rsplit_once('.').is_some_and(is_public))
 }
 
 /// `host` is also a common word and option, so it must start a command, or be given a name built from a variable.
