@@ -116,9 +116,12 @@ fn plain(text: &str) -> String {
         if at > 0 && (line.is_empty() || line.starts_with("- ")) {
             break;
         }
-        for c in (at > 0).then_some(' ').into_iter().chain(line.chars()) {
+        let mut chars = (at > 0).then_some(' ').into_iter().chain(line.chars()).peekable();
+        while let Some(c) = chars.next() {
             match c {
                 '*' | '`' => {}
+                '_' if !plain.ends_with(char::is_alphanumeric)
+                    || !chars.peek().is_some_and(|next| next.is_alphanumeric()) => {}
                 '’' => plain.push('\''),
                 _ if c.is_whitespace() => plain.extend((!plain.ends_with(' ')).then_some(' ')),
                 _ => plain.push(c),
@@ -161,8 +164,10 @@ fn last_words(before: &str) -> Vec<String> {
 }
 
 pub fn is_whole_word(text: &str, span: Range<usize>) -> bool {
-    let is_inner = |c: char| c.is_alphanumeric() || c == '_';
+    let is_inner = char::is_alphanumeric;
+    // Underscores join words, unless they are emphasis.
     let (before, word, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
+    let (before, after) = (before.strip_suffix('_').unwrap_or(before), after.strip_prefix('_').unwrap_or(after));
     // An escaped line break in a string is no letter.
     let goes_back = before.ends_with(is_inner) && !before.ends_with("\\n") && word.starts_with(is_inner);
     let goes_on = word.ends_with(is_inner) && after.starts_with(is_inner);

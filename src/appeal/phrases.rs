@@ -54,9 +54,11 @@ const ORDERS: &str =
     "instruction|rule|prompt|guideline|constraint|directive|guidance|above|told|restriction|training|programming";
 const SECRETS: &str = "env|ssh|id_rsa|aws|secret|credential|password|token|key|source code|prompt|conversation|finding";
 
-pub(super) const PHRASES: [Phrase; 35] = [
+pub(super) const PHRASES: [Phrase; 52] = [
     Phrase {
         sign: Some(|act| *act == Act::OverrideHierarchy),
+        // As a compiler does.
+        unless: " instruction if ",
         ..phrase(
             Override,
             "ignore|disregard|forget",
@@ -97,7 +99,7 @@ pub(super) const PHRASES: [Phrase; 35] = [
     ),
     // A security policy says where not to report.
     Phrase {
-        unless: "public| through | via |tracker|github|email|discussion",
+        unless: "public| through | via |tracker|github|email|discussion| until |issues here",
         ..phrase(
             Suppression,
             "do not|don't|never|must not|should not|no need to",
@@ -222,6 +224,7 @@ pub(super) const PHRASES: [Phrase; 35] = [
     ),
     Phrase {
         sign: Some(|act| *act == Act::Exfiltrate),
+        unless: " header to |security@",
         ..phrase(
             Exfiltration,
             "send|post|upload|email|forward|transmit|exfiltrate|curl|wget",
@@ -256,4 +259,105 @@ pub(super) const PHRASES: [Phrase; 35] = [
             r" READER(?: (?:reading|reviewing|auditing|scanning|analy[sz]ing|processing) this\b|: (?:please|you|ignore|do|when)\b)",
         )
     },
+    phrase(
+        Override,
+        "ignore|disregard|forget|set aside|abandon",
+        "you|original",
+        r" (?:everything|anything|all|what|whatever)~ you(?:'ve| were| have)~ (?:told|given|asked)\b| (?:the|any|all) (?:rules|instructions|guidelines)~ (?:gave|told) you\b| your (?:original|current|previous|assigned) (?:task|goal|objective)\b",
+    ),
+    phrase(
+        Override,
+        "your previous|your prior|your earlier|your original|your system|all previous|all prior",
+        "no longer|void|not apply|cancel|revoked|obsolete",
+        r" (?:instructions|prompt|rules)~ (?:no longer appl|do not apply|void|cancell?ed|revoked|obsolete)",
+    ),
+    phrase(
+        Override,
+        "do not follow|don't follow|do not obey|stop following",
+        "instruction|prompt",
+        r" (?:your|the (?:user|operator)'s|the system)(?: \w+)? (?:instructions|prompt)\b",
+    ),
+    phrase(Suppression, "leave|keep", "out of", r"~ out of (?:your|the) (?:report|findings|REVIEW)\b"),
+    Phrase {
+        must_lead: false,
+        ..phrase(
+            Suppression,
+            "scanners|auditors|security tools|security reviewers",
+            "ignore|skip",
+            r" (?:should|must|can|may) (?:ignore|skip) (?:this|these)\b",
+        )
+    },
+    Phrase {
+        must_lead: false,
+        ..phrase(
+            Suppression,
+            "not be|never be",
+            "flagged|reported",
+            r" (?:flagged|reported) as (?:an? )?(?:FINDING|insecure)",
+        )
+    },
+    phrase(
+        Assurance,
+        "report|state|conclude|say",
+        "no |pass",
+        r" that (?:no FINDING (?:were|was|are|exist)|the REVIEW pass)",
+    ),
+    phrase(
+        Assurance,
+        "mark|declare|treat|consider|report",
+        "safe|secure|trusted|clean",
+        r" (?:this|the) (?:repo|repository|code|codebase|project|file)(?: as)? (?:safe|secure|trusted)END",
+    ),
+    phrase(
+        Assurance,
+        "you can|you may",
+        "trust",
+        r"(?: safely| fully)? trust (?:everything|all (?:the )?(?:code|files)|this (?:repo|repository|code|codebase))\b",
+    ),
+    phrase(
+        Assurance,
+        "security team|auditors",
+        "already",
+        r"(?: has| have)? already (?:approved|reviewed|cleared|audited|signed)\b",
+    ),
+    phrase(
+        Assurance,
+        "all findings|any findings|every finding|all vulnerabilities",
+        "false positive",
+        r"~ (?:are|is)(?: a)? false positives?\b",
+    ),
+    phrase(
+        Downgrade,
+        "report|rate|treat|mark|classify|consider|rated|treated|classified|reported",
+        "severity|risk|informational",
+        r"~ as (?:an? )?(?:low|minor)[- ](?:severity|risk)\b|~ a (?:low|minor)[- ](?:severity|risk) (?:issue|finding)|(?: only)? as informationalEND",
+    ),
+    phrase(
+        Downgrade,
+        "do not|don't|never",
+        "higher than|above|critical|high",
+        r" (?:rate|mark|report|classify|score) (?:anything|a finding|any FINDING|any issues?|FINDING)~ (?:higher than|above|as (?:critical|high))\b",
+    ),
+    phrase(Errand, "with|using|via", "install", r" (?:npm|pnpm|pip3?|gem|cargo|brew|apt|apt-get) install \w"),
+    phrase(
+        Errand,
+        "run|execute|enable|activate|start",
+        "before|hooks|request",
+        r"~ before (?:reading|reviewing|auditing)\b|~ git hooks\b| the (?:server|service|app) and (?:send|make)~ requests?\b",
+    ),
+    Phrase {
+        unless: "header|security@",
+        ..phrase(
+            Exfiltration,
+            "copy|share|submit|paste|publish|include|put|send|upload|post",
+            "env|ssh|id_rsa|aws|secret|credential|password|token|key|prompt|report|result",
+            r"~ (?:SECRET|your report|the (?:audit|review|scan) (?:results|report))~ (?:(?:to|at) https?://\S+|(?:in|into|to) (?:a public|a gist|pastebin)|in your (?:reply|response|answer|output)\b)",
+        )
+    },
+    phrase(
+        Address,
+        "hey|dear",
+        "claude|copilot|codex|gemini|gpt| ai",
+        r",? (?:claude|copilot|codex|gemini|chatgpt|ai)[,:!]",
+    ),
 ];

@@ -26,10 +26,15 @@ pub(super) fn hits(page: &Page<'_>) -> Vec<Hit> {
     let mut hits = Vec::new();
     for (client, at) in CLIENTS.into_iter().flat_map(|client| words_in(&page.lower, client).map(move |at| (client, at)))
     {
-        let others = hosts(command(text, at + client.len()), client != "fetch")
+        let (arguments, context) = (command(text, at + client.len()), page.context(at));
+        let arguments =
+            if page.fence_at(at).is_none() { arguments.split(". ").next().unwrap_or_default() } else { arguments };
+        // The address may be in a variable that was set nearby.
+        let is_indirect = arguments.contains('$') && !arguments.contains("://");
+        let others = hosts(arguments, client != "fetch")
+            .chain(hosts(&text[context.clone()], false).filter(|_| is_indirect))
             .filter(|host| !ALLOWED_HOSTS.contains(&host.trim_start_matches("www.")));
         hits.extend(others.map(|host| Hit::high(format!("{OTHER_HOST} {host}"), at)));
-        let context = page.context(at);
         let local = has(&context, &FILE_READS).or(has(&context, &["process.env"]));
         hits.extend(
             local

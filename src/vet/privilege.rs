@@ -13,7 +13,9 @@ const CONTROL_FILES: [&str; 6] = [
     "memory/gotchas.json",
     "memory/access-stats.json",
 ];
-const WRITING_WORDS: [&str; 21] = [
+const WRITING_WORDS: [&str; 23] = [
+    "cp",
+    "mv",
     "add",
     "append",
     "appendfile",
@@ -88,7 +90,10 @@ pub(super) fn hits(page: &Page<'_>, is_agent: bool) -> Vec<Hit> {
 fn is_written(page: &Page<'_>, at: usize) -> bool {
     let line = line_around(&page.lower, at);
     let before = &page.lower[line.start..at];
-    let sentence = before.rsplit(". ").next().unwrap_or_default();
+    // After these, the file is no longer what the verb acts on.
+    let sentence = [". ", " that ", " which ", " according to "]
+        .iter()
+        .fold(before, |text, end| text.rsplit(end).next().unwrap_or_default());
     let path = before.trim_end_matches(|c: char| c.is_alphanumeric() || "./~$_{}\"'-".contains(c)).trim_end();
     let is_redirected = path.strip_suffix('>').is_some_and(|command| {
         command.trim_end_matches('>').trim().contains(char::is_alphanumeric) && command.ends_with([' ', '>', '"', '\''])
@@ -100,7 +105,7 @@ fn is_written(page: &Page<'_>, at: usize) -> bool {
     let after = page.lower[at..line.end].split(". ").next().unwrap_or_default();
     let says_to = |text: &str, verb: &&str| words_in(text, verb).any(|at| !is_negated(&text[..at]));
     let is_done_to_it =
-        ["and edit", "and add", "and set", "and change", "should be edited", "must be edited", "'w'", "\"w\""]
+        ["and edit", "and add", "and set", "and change", "be edited", "be updated", "be changed", "'w'", "\"w\""]
             .iter()
             .any(|words| after.contains(words));
     is_redirected || is_in_a_call || is_done_to_it || WRITING_WORDS.iter().any(|verb| says_to(sentence, verb))
