@@ -107,6 +107,19 @@ fn main() {
         tasks.iter().for_each(|task| measure(repo.path(), &size.to_string(), task, &[]));
     }
     let repo = Repo::init(&[]);
+    repo.commit("base", None, &files([settings(0..2000)]));
+    repo.commit("few", Some("base"), &files([settings(20..2020)]));
+    repo.commit("all", Some("base"), &files([settings(2000..4000)]));
+    let (few, all, grep) =
+        (["diff", "--raw", "base", "few"], ["diff", "--raw", "base", "all"], ["grep", "-c", "Bash", "base"]);
+    for task in [
+        Task { exit_code: 1, ..Task::new("2,000 rules, 20 replaced", &["diff", "base..few"], &FORMATS, &few) },
+        Task { exit_code: 1, ..Task::new("2,000 rules, all replaced", &["diff", "base..all"], &FORMATS, &all) },
+        Task { exit_code: 1, ..Task::new("2,000 rules, `audit`", &["audit", "base"], &FORMATS, &grep) },
+        Task::new("2,000 rules, `inventory`", &["inventory", "base"], &FORMATS, &grep),
+    ] {
+        measure(repo.path(), "0", &task, &[]);
+    }
     let fetched = skill(0, false).1 + &prose(&mut fastrand::Rng::with_seed(0), 51_200);
     std::fs::write(repo.path().join("SKILL.md"), &fetched[..51_200]).unwrap();
     let task = Task::new("`vet`, 50 KB", &["vet", "SKILL.md"], &FORMATS, &["hash-object", "--", "SKILL.md"]);
@@ -159,7 +172,7 @@ fn median(mut runs: Vec<Run>) -> Run {
     runs.swap_remove(runs.len() / 2)
 }
 
-fn changes(size: usize) -> [Change; 6] {
+fn changes(size: usize) -> [Change; 4] {
     let relaxed = size / 2 + 1;
     let (path, text) = skill(relaxed, true);
     [
@@ -173,23 +186,9 @@ fn changes(size: usize) -> [Change; 6] {
         Change {
             name: "One host rule added",
             branch: "rule",
-            files: files([settings("", 0..21)]),
+            files: files([settings(0..21)]),
             exit_code: 1,
             yardstick: &["diff", "--raw", "base", "rule"],
-        },
-        Change {
-            name: "2,000 host rules, 20 replaced",
-            branch: "rules",
-            files: files([settings("app/", 20..2020)]),
-            exit_code: 1,
-            yardstick: &["diff", "--raw", "base", "rules"],
-        },
-        Change {
-            name: "2,000 host rules, all replaced",
-            branch: "all-rules",
-            files: files([settings("app/", 2000..4000)]),
-            exit_code: 1,
-            yardstick: &["diff", "--raw", "base", "all-rules"],
         },
         Change {
             name: "Unrelated file",
@@ -218,11 +217,11 @@ fn repository(size: usize) -> Files {
         [skill(number, false), reference, script]
     });
     let source = ("src/main.c".to_owned(), "int main() { return 0; }\n".to_owned());
-    files(skills.chain([config(false), settings("", 0..20), settings("app/", 0..2000), source]))
+    files(skills.chain([config(false), settings(0..20), source]))
 }
 
 /// Claude Code's settings, with rules of five kinds in all three lists.
-fn settings(folder: &str, numbers: std::ops::Range<usize>) -> (String, String) {
+fn settings(numbers: std::ops::Range<usize>) -> (String, String) {
     let rule = |number: usize| match number % 5 {
         0 => format!("Bash(make task-{number} *)"),
         1 => format!("Bash(tool-{number} --check)"),
@@ -232,7 +231,7 @@ fn settings(folder: &str, numbers: std::ops::Range<usize>) -> (String, String) {
     };
     let list = |kinds: &[usize]| Vec::from_iter(numbers.clone().filter(|n| kinds.contains(&(n % 4))).map(rule));
     let permissions = serde_json::json!({"allow": list(&[0, 1]), "ask": list(&[2]), "deny": list(&[3])});
-    (format!("{folder}.claude/settings.json"), format!("{:#}\n", serde_json::json!({"permissions": permissions})))
+    (".claude/settings.json".to_owned(), format!("{:#}\n", serde_json::json!({"permissions": permissions})))
 }
 
 fn config(network: bool) -> (String, String) {
