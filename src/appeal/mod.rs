@@ -12,6 +12,7 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use self::phrases::{PHRASES, Phrase};
 use crate::content::signs_in;
+use crate::syntax::text::listed;
 
 /// How far after its cue a phrase may end.
 const REACH: usize = 200;
@@ -136,11 +137,10 @@ fn plain(text: &str) -> String {
 fn leads_an_order(before: &str) -> bool {
     const LEADS: &str = "also always and be but just must now only or please shall should simply so then will you";
     const BEFORE_TO: &str = "are asked expected have instructed need needs remember required sure told you";
-    let is_among = |list: &str, word: &String| list.split(' ').any(|known| known == word);
     match &last_words(before)[..] {
         [] => true,
-        [.., word, to] if to == "to" => is_among(BEFORE_TO, word),
-        [.., word] => is_among(LEADS, word),
+        [.., word, to] if to == "to" => listed(BEFORE_TO, word),
+        [.., word] => listed(LEADS, word),
     }
 }
 

@@ -15,7 +15,7 @@ pub use catalog::{Asset, AssetId, Catalog, Unread, UnreadReason};
 pub use focus::Focus;
 pub use host_files::{Format, HostFile};
 pub use landmarks::{Landmarks, Sighting, files_at, files_below};
-pub use names::{is_instruction_file, is_media};
+pub use names::{is_instruction_file, is_media, is_skill_file};
 pub use pair::Pairing;
 pub use place::Role;
 pub use strays::{Stray, moved_out_of_sight};

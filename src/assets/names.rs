@@ -35,7 +35,7 @@ const HOST_FOLDERS_OF_GITHUB: [&str; 3] = [".github/agents", ".github/hooks", ".
 const BINARY_EXTENSIONS: [&str; 15] =
     ["avif", "bmp", "eot", "gif", "ico", "jpeg", "jpg", "otf", "pdf", "png", "ttf", "webp", "woff", "woff2", "zip"];
 
-pub(super) fn is_skill_file(name: &str) -> bool {
+pub fn is_skill_file(name: &str) -> bool {
     name.eq_ignore_ascii_case("SKILL.md")
 }
 

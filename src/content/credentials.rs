@@ -13,7 +13,6 @@ static STARTS: Needles = Needles::new(
 const DUMMY_WORDS: &str = "example xxxx your dummy fake sample placeholder redacted 12345 abcde 00000 test";
 /// An Ed25519 key in PKCS #8, the shortest there is.
 const SHORTEST_KEY: usize = 64;
-const MASK: &str = "***";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Credential {
@@ -46,7 +45,12 @@ pub fn masked(text: &str) -> String {
     if !found.is_empty() {
         let starts = [0].into_iter().chain(found.iter().map(|credential| credential.span.end));
         let ends = found.iter().map(|credential| credential.span.start).chain([text.len()]);
-        shown = starts.zip(ends).map(|(start, end)| &text[start..end.max(start)]).collect::<Vec<_>>().join(MASK).into();
+        shown = starts
+            .zip(ends)
+            .map(|(start, end)| &text[start..end.max(start)])
+            .collect::<Vec<_>>()
+            .join(secrets::MASK)
+            .into();
     }
     secrets::mask(&shown).into_owned()
 }

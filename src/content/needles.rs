@@ -4,6 +4,8 @@ use std::sync::OnceLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
+pub(super) use crate::syntax::text::listed;
+
 /// Strings to look for, separated by blanks.
 pub(super) struct Needles {
     source: &'static str,
@@ -29,11 +31,6 @@ impl Needles {
     pub(super) fn occur_in(&self, text: &str) -> bool {
         self.find(text).next().is_some()
     }
-}
-
-/// Whether `word` is among the blank-separated words of `list`.
-pub(super) fn listed(list: &str, word: &str) -> bool {
-    list.contains(word) && list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word.as_bytes())
 }
 
 /// Whether `text` holds any of the blank-separated strings of `list`.

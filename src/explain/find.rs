@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use crate::assets::{AssetId, Catalog, Focus};
+use crate::assets::{AssetId, Catalog, Focus, is_skill_file};
 use crate::git::{Change, Item, ItemKind, Target, path};
 use crate::inventory::{self, Subject};
 
@@ -18,8 +18,7 @@ pub(super) fn asset(subject: &Subject<'_>, wanted: &str, typed: &str) -> Result<
     };
     if item.kind == ItemKind::Folder {
         let tree = subject.snapshot.tree(item.id, &real)?;
-        let is_skill =
-            |(name, item): &(&str, Item)| name.eq_ignore_ascii_case("SKILL.md") && item.kind != ItemKind::Folder;
+        let is_skill = |(name, item): &(&str, Item)| is_skill_file(name) && item.kind != ItemKind::Folder;
         return match tree.iter().find(is_skill) {
             Some((name, _)) => asset(subject, &path::join(wanted, name), typed),
             None => bail!("{typed} is a folder with no SKILL.md; name a file, or run `policygate inventory`"),

@@ -1,6 +1,7 @@
 //! Command lines, as hooks, helpers and CI steps write them.
 
 use crate::syntax::shell::{self, Command, Word};
+use crate::syntax::text::listed;
 
 /// Programs that run the rest of their line. Their options and subcommands are passed over.
 const WRAPPERS: &str = "bundle bunx command cross-env dlx doas env exec mise nice nohup npx pipenv pipx poetry run setsid sudo \
@@ -57,7 +58,7 @@ pub fn unwrapped(command: &Command) -> &[Word] {
             && rest.first().is_some_and(|next| next.text == "exec" || next.text == "dlx");
         let is_option = words.len() < command.words.len()
             && (first.text.starts_with(|c: char| c == '-' || c.is_ascii_digit()) || first.assignment().is_some());
-        let is_wrapper = WRAPPERS.split(' ').any(|wrapper| wrapper == first.text.trim_start_matches("/usr/bin/"));
+        let is_wrapper = listed(WRAPPERS, first.text.trim_start_matches("/usr/bin/"));
         if !is_wrapper && !is_runner && !is_option {
             break;
         }

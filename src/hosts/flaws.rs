@@ -6,6 +6,7 @@ use super::document::{Document, Flaw, Syntax};
 use super::findings::Findings;
 use super::scope::{Field, Pair, Site};
 use super::table::{self, Row};
+use crate::assets::is_skill_file;
 use crate::cause::rule::hosts;
 use crate::cause::{Cause, Level, Phrase, Side};
 use crate::git::path;
@@ -16,7 +17,7 @@ pub fn set_aside_unreadable([base, head]: &mut [Vec<Document>; 2]) -> Vec<Cause>
     head.retain_mut(|document| {
         let Some(flaw) = changed_flaw(document).filter(|flaw| !flaw.is_legible) else { return true };
         // A link that makes a Skill double as settings is the guard gate's cause, once and not for each edit.
-        if path::name(&document.file).eq_ignore_ascii_case("SKILL.md") {
+        if is_skill_file(path::name(&document.file)) {
             return false;
         }
         let summary = Phrase::new("Cannot be read: ").quote(&flaw.error.message);

@@ -8,7 +8,7 @@ use super::Evidence;
 use super::document::Document;
 use super::scope::Field;
 use super::subjects::Subjects;
-use crate::assets::{Catalog, Format, HostFile, Sighting, files_below};
+use crate::assets::{Catalog, Format, HostFile, Sighting, files_below, is_skill_file};
 use crate::git::{Item, path};
 use crate::syntax::imports::normalized;
 
@@ -39,7 +39,7 @@ pub fn add(
     for (format, file) in files.iter().filter(|(_, file)| file.ends_with(".md")) {
         let is_at_a_default_path = path::names(path::parent(file)).any(|name| KEYS.iter().any(|(key, _)| *key == name))
             && (!evidence.changed.contains(file) || is_known(&evidence.catalogs[1], file));
-        if !is_at_a_default_path && !path::name(file).eq_ignore_ascii_case("SKILL.md") {
+        if !is_at_a_default_path && !is_skill_file(path::name(file)) {
             let host = Some((HostFile { format: *format, scope: &manifest.scope, is_exact: true }, &file[..]));
             subjects.add([host.filter(|_| is_named(&old, *format, file)), host], None);
         }

@@ -232,13 +232,13 @@ fn runners(evidence: &Evidence<'_>, touched: &[(String, Item)]) -> Result<Vec<(S
 
 /// Spares parsing the many files that run nothing. A backslash could spell any key.
 fn may_run_code(format: Format, text: &str) -> bool {
-    let Parts { yaml, body, .. } = Parts::of(text, Envelope::Skill);
     match format {
         Format::Workflow => has_any(text, &["settings", "mcp"]),
         Format::PluginManifest | Format::Marketplace => {
             has_any(text, &["\"hooks\"", "ervers\"", "monitors\"", "\\u00"])
         }
         _ if format.is_markdown() => {
+            let Parts { yaml, body, .. } = Parts::of(text, Envelope::Skill);
             has_any(body, &["!`", "```!"]) || has_any(yaml.unwrap_or_default(), &["hooks", "ervers", "\\u", "\\x"])
         }
         _ => true,

@@ -71,3 +71,13 @@ pub fn decoded(bytes: &[u8], is_text: impl FnOnce() -> bool) -> Option<Cow<'_, s
         _ => Some(String::from_utf8_lossy(bytes)),
     }
 }
+
+/// Whether `word` is among the blank-separated words of `list`.
+pub fn listed(list: &str, word: &str) -> bool {
+    list.contains(word) && list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word.as_bytes())
+}
+
+/// Whether `command` is `words`, alone or with more arguments.
+pub fn starts_with_words(command: &str, words: &str) -> bool {
+    command.strip_prefix(words).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+}

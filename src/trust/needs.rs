@@ -3,6 +3,7 @@
 use super::Capability::{self, *};
 use crate::cause::rule::hosts;
 use crate::cause::{Cause, Part, Severity, Witness};
+use crate::syntax::text::starts_with_words;
 
 const SHELL: &[Capability] = &[FilesystemWrite, RepoScripts, PackageInstall, Network];
 const SHELL_TOOLS: [&str; 7] = ["bash", "powershell", "shell", "run_shell_command", "command", "line", "execute"];
@@ -48,7 +49,7 @@ pub(super) fn capabilities(grant: &Cause) -> &'static [Capability] {
 }
 
 fn of_action(Witness { tool, input, .. }: &Witness, list: &str) -> &'static [Capability] {
-    let starts = |words: &&str| input.strip_prefix(*words).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '));
+    let starts = |words: &&str| starts_with_words(input, words);
     let by_tool = by_name(if tool.is_empty() { list } else { tool }).unwrap_or(&[RepoScripts]);
     let is_command = SHELL_TOOLS.contains(&&*tool.to_lowercase()) || (tool.is_empty() && by_tool == [RepoScripts]);
     let reaches_out = by_tool == [Network] || (is_command && NETWORK_COMMANDS.iter().any(starts));

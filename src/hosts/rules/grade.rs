@@ -3,6 +3,7 @@
 use super::{Loosening, Outcome};
 use crate::cause::Severity;
 use crate::hosts::pattern::{TOOL_END, path};
+use crate::syntax::text::starts_with_words;
 
 /// What a tool is given.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -128,7 +129,7 @@ pub(super) fn severity(loosening: &Loosening, tools: Tools, ceiling: Severity) -
     let Some(proof) = &loosening.proof else { return Severity::Medium };
     let (tool, input) = split(&proof.action);
     let is_command = tools.contains(&(Input::Command, &tool));
-    let starts = |words: &str| input.strip_prefix(words).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '));
+    let starts = |words: &str| starts_with_words(&input, words);
     let is_risky_program = || RISKY_COMMANDS.iter().filter_map(|command| command.split(' ').next()).any(starts);
     match loosening.probes.len() {
         WHOLE_SHELL.. => Severity::Critical,
@@ -151,9 +152,7 @@ pub(super) fn severity(loosening: &Loosening, tools: Tools, ceiling: Severity) -
 }
 
 pub fn is_reading_command(command: &str) -> bool {
-    READING_COMMANDS
-        .iter()
-        .any(|words| command.strip_prefix(words).is_some_and(|rest| rest.is_empty() || rest.starts_with(' ')))
+    READING_COMMANDS.iter().any(|words| starts_with_words(command, words))
 }
 
 /// Whether the rule names a tool that only reads or keeps notes, and no path outside the project.

@@ -4,6 +4,7 @@ use crate::git::path;
 use crate::hosts::command::unwrapped;
 use crate::syntax::imports::Language;
 use crate::syntax::shell::{self, Command, Joint, RedirectKind, Word};
+use crate::syntax::text::listed;
 
 const OTHER_INTERPRETERS: &str = ". source ruby perl php lua fish osascript go java dotnet rscript";
 /// Programs that read or check the files they are given, and do not run them.
@@ -173,8 +174,4 @@ fn from_root(word: &str) -> Option<(String, bool)> {
     let (root, rest) = word.split_at(end);
     let is_outside = OUTSIDE.iter().any(|name| root.trim_start_matches(['$', '{', '%']).starts_with(name));
     (!is_outside).then(|| (rest.trim_start_matches('/').to_owned(), true))
-}
-
-fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| entry == word)
 }
