@@ -1,6 +1,7 @@
 //! Files and variables that hold secrets, and the files that hold an agent's own permissions.
 
 use super::needles::{holds_any, listed};
+use crate::assets::Format;
 
 const SECRET_NAMES: &str = ".netrc _netrc .pypirc .git-credentials .pgpass .ssh .aws .gnupg .kube .azure \
     .password-store credentials.json .credentials.json secrets.json secrets.yaml secrets.yml secrets.env \
@@ -24,9 +25,25 @@ const KEY_EXTENSIONS: &str = "pem key p12 pfx p8 jks keystore ppk mobileprovisio
 const HARMLESS_PARTS: &str = "example sample template dist defaults schema pub public pubkey cert certs certificate \
     crt ca cacert chain fullchain bundle csr known_hosts authorized_keys";
 
-const SETTINGS_ENDINGS: &str = ".claude/settings.json .claude/settings.local.json .claude.json managed-settings.json \
-    .mcp.json claude_desktop_config.json .codex/config.toml .codex/hooks.json .cursor/cli.json .cursor/cli-config.json \
-    .cursor/hooks.json .cursor/mcp.json .cursor/permissions.json .gemini/settings.json .vscode/mcp.json opencode.json";
+/// Settings that only an agent has. An editor's or a plugin's files are written for many other reasons.
+const AGENT_SETTINGS: [Format; 10] = {
+    use Format::*;
+    [
+        ClaudeSettings,
+        McpServers,
+        CodexConfig,
+        CodexHooks,
+        CursorCli,
+        CursorHooks,
+        CursorPermissions,
+        GeminiSettings,
+        VsCodeMcp,
+        OpenCodeConfig,
+    ]
+};
+/// These lie outside any project.
+const USER_SETTINGS: [&str; 4] =
+    [".claude.json", "managed-settings.json", "claude_desktop_config.json", ".cursor/cli-config.json"];
 
 /// The start of a variable's name, and part of the name of every host that may be sent it.
 const ISSUERS: [(&str, &str); 11] = [
@@ -84,5 +101,6 @@ pub(super) fn is_foreign_to(variable: &str, host: &str) -> bool {
 
 pub(super) fn is_agent_settings(path: &str) -> bool {
     let is_named = |ending: &str| path.strip_suffix(ending).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
-    path.ends_with(['n', 'l']) && SETTINGS_ENDINGS.split(' ').any(is_named)
+    let mut endings = AGENT_SETTINGS.into_iter().flat_map(Format::patterns).chain(USER_SETTINGS);
+    [".json", ".jsonc", ".toml"].iter().any(|extension| path.ends_with(extension)) && endings.any(is_named)
 }
