@@ -63,9 +63,9 @@ pub struct Cause {
     /// The keys whose values a quoted line must not show, sorted.
     #[serde(skip)]
     pub secret_keys: Vec<String>,
-    /// The row of a host's table that gave it.
+    /// The host's key, list or variable that it is about, or else the row of the table that gave it.
     #[serde(skip)]
-    pub setting: Option<&'static str>,
+    pub setting: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -176,6 +176,10 @@ impl Cause {
 
     pub fn opposite(self, counterpart: Option<Location>) -> Self {
         Self { counterpart, ..self }
+    }
+
+    pub fn about(self, setting: &str) -> Self {
+        Self { setting: Some(setting.to_owned()), ..self }
     }
 
     pub fn under(self, switch: Option<Switch>) -> Self {

@@ -15,10 +15,34 @@ pub struct Findings {
     pub is_new: bool,
     /// A list is mostly one line there, and so one edit.
     pub is_frontmatter: bool,
-    /// Each rule is a cause of its own, however many there are.
-    pub is_itemised: bool,
+    pub telling: Telling,
     /// From settings that were met on the way. See `Cause::secret_keys`.
     pub secret_keys: Vec<String>,
+}
+
+/// What the summaries describe.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Telling {
+    #[default]
+    Change,
+    /// What one revision has.
+    State,
+    /// The same, with each rule a cause of its own, however many there are.
+    EachRule,
+}
+
+impl Telling {
+    pub fn choose(self, of_a_change: &'static str, of_a_state: &'static str) -> &'static str {
+        if self == Self::Change { of_a_change } else { of_a_state }
+    }
+
+    pub fn now(self) -> &'static str {
+        self.choose(" now ", " ")
+    }
+
+    pub fn added(self) -> &'static str {
+        self.choose(" added: ", ": ")
+    }
 }
 
 pub struct Launch {

@@ -27,6 +27,7 @@ use rustc_hash::FxHashSet;
 pub use manual::key_tables;
 pub use rules::is_reading_command;
 
+use self::findings::Telling;
 use self::shadowing::Subagents;
 use self::subjects::{Subject, Subjects};
 use crate::assets::{self, Catalog, Landmarks, Pairing, View};
@@ -50,14 +51,14 @@ struct Run<'a> {
     views: [View<'a>; 2],
     /// Whether the change has a file that a script could load.
     may_be_loaded: bool,
-    is_itemised: bool,
+    telling: Telling,
     subagents: Subagents,
 }
 
 pub fn causes(evidence: &Evidence<'_>) -> Result<Vec<Cause>> {
     let is_code = |file: &String| !file.ends_with(".md") && !assets::is_media(file);
     let may_be_loaded = evidence.landmarks.is_some() && evidence.changed.iter().any(is_code);
-    let run = Run { views: evidence.views, may_be_loaded, is_itemised: false, subagents: Subagents::default() };
+    let run = Run { views: evidence.views, may_be_loaded, telling: Telling::Change, subagents: Subagents::default() };
     let mut causes = compare(subjects::of(evidence)?, &run)?;
     causes.extend(prohibitions::causes(evidence)?);
     Ok(causes)
@@ -65,31 +66,31 @@ pub fn causes(evidence: &Evidence<'_>) -> Result<Vec<Cause>> {
 
 /// What one revision's host files grant or run, as the causes of adding them all. Sorted by file and line.
 pub fn grants(view: View<'_>, catalog: &Catalog) -> Result<Vec<Cause>> {
-    from_nothing(view, catalog, false)
+    from_nothing(view, catalog, Telling::State)
 }
 
 /// The same, with a cause for each rule of a list.
 pub fn each_grant(view: View<'_>, catalog: &Catalog) -> Result<Vec<Cause>> {
-    from_nothing(view, catalog, true)
+    from_nothing(view, catalog, Telling::EachRule)
 }
 
-fn from_nothing(view: View<'_>, catalog: &Catalog, is_itemised: bool) -> Result<Vec<Cause>> {
+fn from_nothing(view: View<'_>, catalog: &Catalog, telling: Telling) -> Result<Vec<Cause>> {
     let mut subjects = Subjects::default();
     for asset in &catalog.assets {
         let skill = (asset.kind == Kind::Skill).then(|| catalog.assets[asset.primary].reference());
         subjects.add([None, asset.host_file().map(|host| (host, &*asset.path))], skill);
     }
     let alone = |subject: Subject| Subject { scopes: [None, subject.scopes[1].clone()], ..subject };
-    let run = Run { views: [view, view], may_be_loaded: false, is_itemised, subagents: Subagents::default() };
+    let run = Run { views: [view, view], may_be_loaded: false, telling, subagents: Subagents::default() };
     let mut causes = compare(subjects.into_vec().into_iter().map(alone).collect(), &run)?;
     causes.retain(|cause| cause.level != Level::Warn);
     causes.sort_by(|a, b| (&a.location, a.id).cmp(&(&b.location, b.id)));
     causes.dedup_by_key(|cause| cause.id);
-    const AS_A_STATE: [(&str, &str); 3] = [(" gains ", " has "), (" added: ", ": "), (" now ", " ")];
-    Ok(causes
-        .into_iter()
-        .map(|cause| Cause { summary: cause.summary.clone().reworded(&AS_A_STATE), ..cause })
-        .collect())
+    // A pipeline's causes are worded without the `Telling`.
+    for cause in causes.iter_mut().filter(|cause| cause.host == Some("CI")) {
+        cause.summary = cause.summary.clone().reworded(&[(" now ", " ")]);
+    }
+    Ok(causes)
 }
 
 fn compare(subjects: Vec<Subject>, run: &Run<'_>) -> Result<Vec<Cause>> {

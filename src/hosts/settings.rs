@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::document::Document;
-use super::findings::{Findings, History, Launch, Purpose};
+use super::findings::{Findings, History, Launch, Purpose, Telling};
 use super::kinds::environment::may_be_secret;
 use super::kinds::servers::CREDENTIAL_MAPS;
 use super::scope::{Field, Pair, Site};
@@ -23,7 +23,7 @@ pub fn causes(subject: &Subject, run: &Run<'_>) -> Result<Vec<Cause>> {
     let mut roots = subject.scopes.each_ref().map(|scope| {
         scope.iter().flat_map(|scope| path::ancestors(scope).chain([""])).map(str::to_owned).collect::<Vec<_>>()
     });
-    let Some(table) = tables::of(subject.format) else { return scripts.settle(program(subject), &roots) };
+    let Some(table) = tables::of(subject.format) else { return scripts.settle(program(subject, run.telling), &roots) };
     let mut layers = layers::load(subject, views)?;
     for (roots, side) in roots.iter_mut().zip(&layers) {
         roots.extend(side.iter().map(|document| path::parent(&document.path).to_owned()));
@@ -33,7 +33,7 @@ pub fn causes(subject: &Subject, run: &Run<'_>) -> Result<Vec<Cause>> {
     // A prompt that is deleted takes its limits and its powers with it.
     let is_deleted = subject.format.is_markdown() && layers[1].is_empty();
     let mut findings =
-        if is_deleted { Findings::default() } else { compare(subject.format, &table, &layers, run.is_itemised) };
+        if is_deleted { Findings::default() } else { compare(subject.format, &table, &layers, run.telling) };
     findings.causes.extend(unreadable);
     if subject.format == Format::Subagent {
         let namesakes = run.subagents.namesakes(&layers, &subject.scopes, views)?;
@@ -48,10 +48,10 @@ pub fn causes(subject: &Subject, run: &Run<'_>) -> Result<Vec<Cause>> {
     Ok(causes)
 }
 
-fn compare(format: Format, table: &Table, layers: &[Vec<Document>; 2], is_itemised: bool) -> Findings {
+fn compare(format: Format, table: &Table, layers: &[Vec<Document>; 2], telling: Telling) -> Findings {
     let is_frontmatter = format.is_markdown();
     let mut findings =
-        Findings { is_new: is_frontmatter && layers[0].is_empty(), is_frontmatter, is_itemised, ..Findings::default() };
+        Findings { is_new: is_frontmatter && layers[0].is_empty(), is_frontmatter, telling, ..Findings::default() };
     table::compare(table.rows, &Pair::of(layers), &mut findings);
     let invalid = if format == Format::ClaudeSettings { &findings.invalid[..] } else { &[] };
     let skipped = flaws::skipped(layers, table.rows, invalid);
@@ -82,7 +82,7 @@ fn in_place_of_a_namesake(layers @ [old, new]: &[Vec<Document>; 2]) -> Vec<Cause
 }
 
 /// A file that the host loads as code, or puts on the `PATH`.
-fn program(subject: &Subject) -> Findings {
+fn program(subject: &Subject, telling: Telling) -> Findings {
     let mut findings = Findings::default();
     let Some([old, Some(file)]) = &subject.paths else { return findings };
     let run = |side: usize, file: &str| {
@@ -96,7 +96,7 @@ fn program(subject: &Subject) -> Findings {
         Some(old) if !is_loaded && path::name(old) == path::name(file) => return findings,
         _ => {
             let words = if is_loaded {
-                "OpenCode now loads this file as code"
+                telling.choose("OpenCode now loads this file as code", "OpenCode loads this file as code")
             } else {
                 "The plugin puts this program on the PATH"
             };

@@ -142,7 +142,7 @@ pub fn compare(rows: &'static [Row], top: &Pair<'_>, findings: &mut Findings) {
         }
         let limit = Some(row.limited_by).filter(|key| !key.is_empty()).and_then(|key| top.head.at(key).canonical());
         for cause in &mut findings.causes[first..] {
-            cause.setting.get_or_insert(row.key);
+            cause.setting.get_or_insert_with(|| row.key.to_owned());
             limit.iter().for_each(|limit| *cause = cause.clone().bound_to([limit]));
         }
     }

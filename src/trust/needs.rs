@@ -2,7 +2,7 @@
 
 use super::Capability::{self, *};
 use crate::cause::rule::hosts;
-use crate::cause::{Cause, Part, Severity, Witness};
+use crate::cause::{Cause, Severity, Witness};
 use crate::syntax::text::starts_with_words;
 
 const SHELL: &[Capability] = &[FilesystemWrite, RepoScripts, PackageInstall, Network];
@@ -27,24 +27,16 @@ const LOCAL_HOSTS: [&str; 3] = ["localhost", "127.0.0.1", "0.0.0.0"];
 
 /// None, for what only reads or only runs in CI.
 pub(super) fn capabilities(grant: &Cause) -> &'static [Capability] {
-    let quoted = grant
-        .summary
-        .parts()
-        .iter()
-        .filter_map(|part| if let Part::Quoted(texts) = part { texts.first() } else { None });
-    let names = if grant.rule == &hosts::ENVIRONMENT_CHANGED { 2 } else { 1 };
-    let key = Vec::from_iter(quoted.take(names).map(String::as_str)).join(" ");
+    let key = grant.setting.as_deref().unwrap_or_default();
     match (grant.rule, &grant.witness) {
         (rule, _) if rule == &hosts::AGENT_STEP_ADDED || rule == &hosts::READING_TOOLS_GRANTED => &[],
         (rule, _) if rule == &hosts::SERVER_ADDED => &[ExternalMcp],
         // Helpers and plugins run by themselves, as hooks do.
-        (rule, _) if rule == &hosts::CODE_ADDED => {
-            grant.setting.and_then(by_name).filter(|needs| !needs.is_empty()).unwrap_or(&[Hooks])
-        }
+        (rule, _) if rule == &hosts::CODE_ADDED => by_name(key).filter(|needs| !needs.is_empty()).unwrap_or(&[Hooks]),
         (_, _) if grant.severity == Severity::Critical => SHELL,
-        (_, Some(witness)) => of_action(witness, &key),
+        (_, Some(witness)) => of_action(witness, key),
         _ if key.to_lowercase().contains("mode") => &[FilesystemWrite],
-        _ => by_name(&key).filter(|needs| !needs.is_empty()).unwrap_or(&[RepoScripts]),
+        _ => by_name(key).filter(|needs| !needs.is_empty()).unwrap_or(&[RepoScripts]),
     }
 }
 

@@ -28,8 +28,8 @@ pub fn compare(pair: &Pair<'_>, findings: &mut Findings) {
     let replaced = replaced.filter(|_| added.len() == 1);
     let site = Site::of(replaced, Some(first)).unwrap_or_else(|| first.into());
     let summary = match pair.key.as_str() {
-        INLINE_SHELL => Phrase::new("Loading it now runs "),
-        key => Phrase::default().quote(key).words(" now runs or loads "),
+        INLINE_SHELL => Phrase::new("Loading it").words(findings.telling.now()).words("runs "),
+        key => Phrase::default().quote(key).words(findings.telling.now()).words("runs or loads "),
     };
     let summary = summary.quote_all(added.iter().map(|(_, field)| text(*field)));
     let gain: BTreeSet<&String> = added.iter().map(|(command, _)| command).collect();

@@ -128,7 +128,7 @@ pub fn compare_known<'a>(pair: &Pair<'a>, findings: &mut Findings) -> Vec<(&'a s
                 let shown = if may_be_secret(name, &value) { secrets::MASK } else { &value };
                 let summary = Phrase::default().quote(&pair.key).words(" sets ").quote(name).words(" to ").quote(shown);
                 let cause = Findings::cause(&hosts::ENVIRONMENT_CHANGED, site, summary, [&variable.key, &value]);
-                findings.causes.push(cause.detailing([Phrase::new(effect)]));
+                findings.causes.push(cause.about(&variable.key).detailing([Phrase::new(effect)]));
             }
             None => unknown.push((name, value, site)),
         }

@@ -67,7 +67,7 @@ pub fn judge(
     if note.is_none() {
         cause.severity = if new.is_some_and(|new| UNCHECKED.contains(&new)) { Severity::Critical } else { severity };
     }
-    findings.causes.push(cause);
+    findings.causes.push(cause.about(key));
 }
 
 /// The step of `order`, and the choice within that step.

@@ -83,7 +83,7 @@ fn add(name: &str, server: &Pair<'_>, changed: Option<&Vec<&str>>, site: Site, f
     let summary = match changed {
         Some(keys) => Phrase::new(format!("{kind} ")).quote(name).words(" changes its ").quote_all(keys),
         None if server.base.is_set() => Phrase::new(format!("{kind} ")).quote(name).words(" is switched on"),
-        None => Phrase::new(format!("{kind} added: ")).quote(name),
+        None => Phrase::new(kind).words(findings.telling.added()).quote(name),
     };
     let runs = (!started.is_empty()).then(|| Phrase::new("It runs ").quote_all(&started));
     let details = runs.into_iter().chain(address.map(|address| Phrase::new("It connects to ").quote(address)));
@@ -151,7 +151,7 @@ fn named_only(pair: &Pair<'_>, findings: &mut Findings) {
         findings.add(
             &hosts::SERVER_ADDED,
             item.into(),
-            Phrase::new("MCP server added: ").quote(name),
+            Phrase::new("MCP server").words(findings.telling.added()).quote(name),
             [&pair.key, name],
         );
     }

@@ -6,7 +6,7 @@ use super::grade::{self, Input, Tools};
 use super::{Loosening, Outcome, Proof, Related, Role, Rule, loosenings};
 use crate::cause::rule::hosts;
 use crate::cause::{Cause, Phrase, Severity, Side, Witness};
-use crate::hosts::findings::Findings;
+use crate::hosts::findings::{Findings, Telling};
 use crate::hosts::pattern::path;
 use crate::hosts::scope::{Pair, Site};
 
@@ -28,37 +28,36 @@ pub fn report(
         if seen.insert((list.clone(), text.clone(), loosening.side)) {
             let severity = grade::severity(&loosening, tools, ceiling).min(ceiling);
             let file = location.as_ref().map(|at| at.path.clone());
-            let kind = (verb(&loosening), (!findings.is_frontmatter).then_some(severity));
+            let kind = (verb(&loosening, findings.telling), (!findings.is_frontmatter).then_some(severity));
             groups.entry((file, list.clone(), kind)).or_default().push((severity, loosening));
         }
     }
     for mut group in groups.into_values() {
         group.sort_by(|(a, first), (b, second)| (b, &first.rule.location).cmp(&(a, &second.rule.location)));
-        let folds = !findings.is_itemised && (findings.is_frontmatter || group.len() > MAX_SEPARATE);
+        let folds = findings.telling != Telling::EachRule && (findings.is_frontmatter || group.len() > MAX_SEPARATE);
         let size = if folds { group.len() } else { 1 };
-        let causes: Vec<_> =
-            group.chunks(size).filter_map(|chunk| cause(chunk, tools, pair, findings.is_new)).collect();
+        let causes: Vec<_> = group.chunks(size).filter_map(|chunk| cause(chunk, tools, pair, findings)).collect();
         findings.causes.extend(causes);
     }
 }
 
-fn verb(loosening: &Loosening) -> &'static str {
+fn verb(loosening: &Loosening, telling: Telling) -> &'static str {
     match loosening.side {
         _ if loosening.rule.location.is_none() => "",
         _ if loosening.rule.text.is_empty() => " no longer limits anything",
         _ if loosening.is_moved => " reorders ",
         Side::Base => " loses ",
-        Side::Head => " gains ",
+        Side::Head => telling.choose(" gains ", " has "),
     }
 }
 
 /// The worst comes first in `group`.
-fn cause(group: &[(Severity, Loosening)], tools: Tools, pair: &Pair<'_>, is_new: bool) -> Option<Cause> {
+fn cause(group: &[(Severity, Loosening)], tools: Tools, pair: &Pair<'_>, findings: &Findings) -> Option<Cause> {
     let (severity, worst) = group.first()?;
     let all = || group.iter().map(|(_, loosening)| loosening);
     let site = site(worst).or_else(|| pair.site())?;
     let list = if worst.rule.list.is_empty() { &pair.key } else { &*worst.rule.list };
-    let summary = match verb(worst) {
+    let summary = match verb(worst, findings.telling) {
         "" => Phrase::new("The host's built-in rules no longer hold"),
         verb if verb.ends_with(' ') => {
             Phrase::default().quote(list).words(verb).quote_all(all().map(|it| &it.rule.text))
@@ -71,11 +70,12 @@ fn cause(group: &[(Severity, Loosening)], tools: Tools, pair: &Pair<'_>, is_new:
     };
     let related: BTreeSet<String> = all().map(names).collect();
     let own: BTreeSet<String> = all().map(|loosening| loosening.rule.name()).collect();
-    let only_reads =
-        is_new && all().all(|loosening| loosening.rule.outcome == Outcome::Allowed && grade::only_reads(loosening));
+    let only_reads = findings.is_new
+        && all().all(|loosening| loosening.rule.outcome == Outcome::Allowed && grade::only_reads(loosening));
     let rule = if only_reads { &hosts::READING_TOOLS_GRANTED } else { &hosts::PERMISSION_WIDENED };
-    let identity = [list, verb(worst)].into_iter().chain(own.iter().chain(&related).map(String::as_str));
-    let cause = Findings::cause(rule, site, summary, identity);
+    let identity =
+        [list, verb(worst, Telling::Change)].into_iter().chain(own.iter().chain(&related).map(String::as_str));
+    let cause = Findings::cause(rule, site, summary, identity).about(list);
     let severity = if only_reads { cause.severity } else { *severity };
     let witness = worst.proof.as_ref().map(witness);
     let detail = match (&witness, &worst.proof) {

@@ -58,11 +58,8 @@ fn predecessor(new: &Handler<'_>, gone: &[&Hook<'_, '_>]) -> Option<usize> {
 fn add(hook: &Hook<'_, '_>, replaced: Option<&Hook<'_, '_>>, findings: &mut Findings) {
     let new = hook[0];
     let site = Site::from(new.main_field()).opposite(replaced.map(|old| old[0].main_field()));
-    let summary = Phrase::default().quote(new.event).words(if replaced.is_some() {
-        " hook changed to "
-    } else {
-        " hook added: "
-    });
+    let verb = if replaced.is_some() { " changed to " } else { findings.telling.added() };
+    let summary = Phrase::default().quote(new.event).words(" hook").words(verb);
     let lost = replaced.map(|old| guard::weakenings(old, hook)).unwrap_or_default();
     let replaces_a_guard = replaced.filter(|old| old.iter().any(|handler| handler.is_guard()));
     let details = replaces_a_guard.map(|old| Phrase::new("It replaces the guard ").quote(old[0].shown()));
