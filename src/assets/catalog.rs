@@ -76,6 +76,7 @@ pub enum UnreadReason {
     Submodule,
     OutsideLink(String),
     BrokenLink,
+    LinkLoop,
 }
 
 /// A blob, how much of it to read, and up to what size.
@@ -144,6 +145,7 @@ impl Catalog {
                 (Content::Blob(id), None) => (UnreadReason::TooDeep, id.to_string()),
                 (Content::Submodule(id), _) => (UnreadReason::Submodule, id.to_string()),
                 (Content::BrokenLink(id), _) => (UnreadReason::BrokenLink, id.to_string()),
+                (Content::LinkLoop(id), _) => (UnreadReason::LinkLoop, id.to_string()),
                 (Content::OutsideLink(target), _) => (UnreadReason::OutsideLink(target.clone()), target),
             };
             catalog.unread.push(Unread {

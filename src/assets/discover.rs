@@ -7,8 +7,7 @@ use anyhow::Result;
 use super::place::{Classified, Place};
 use super::{Focus, View, names};
 use crate::config::Hidden;
-use crate::git::{Item, ItemKind, ObjectId, Target, Tree, WalkBudget, path};
-use crate::parallel;
+use crate::git::{self, Item, ItemKind, Listing, ObjectId, Snapshot, Target, Tree, Visit, WalkBudget, path};
 
 /// A file that a boundary selects, or something opaque where such files could be.
 pub(super) struct Found {
@@ -33,9 +32,11 @@ pub(super) enum Content {
     OutsideLink(String),
     /// With the id of the link itself.
     BrokenLink(ObjectId),
+    LinkLoop(ObjectId),
 }
 
 struct Folder<'a> {
+    snapshot: Snapshot<'a>,
     path: String,
     /// From the top of the repository, since a link may leave the root.
     real: String,
@@ -57,29 +58,18 @@ const LINK_COST: usize = 15;
 struct Walk<'a> {
     view: View<'a>,
     focus: &'a Focus,
-    budget: WalkBudget,
 }
 
-#[derive(Default)]
-struct Listing<'a> {
-    folders: Vec<Folder<'a>>,
-    found: Vec<Found>,
+impl Visit for Folder<'_> {
+    fn folder(&self) -> (Snapshot<'_>, ObjectId, &str) {
+        (self.snapshot, self.id, &self.path)
+    }
 }
 
 /// Sorted by path.
 pub(super) fn discover(view: View<'_>, focus: &Focus) -> Result<Vec<Found>> {
-    let walk = Walk { view, focus, budget: WalkBudget::default() };
-    let mut level = Vec::from_iter(walk.root()?);
-    let mut found = Vec::new();
-    for depth in 0.. {
-        if level.is_empty() {
-            break;
-        }
-        for listing in parallel::try_map(&std::mem::take(&mut level), |folder| walk.list(folder, depth))? {
-            level.extend(listing.folders);
-            found.extend(listing.found);
-        }
-    }
+    let walk = Walk { view, focus };
+    let mut found = git::walk(walk.root()?, |folder, tree, budget| walk.list(folder, tree, budget))?;
     found.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(found)
 }
@@ -88,6 +78,7 @@ impl<'a> Walk<'a> {
     fn root(&self) -> Result<Option<Folder<'a>>> {
         let Some((real, id)) = self.view.snapshot.folder(self.view.root)? else { return Ok(None) };
         Ok(self.focus.at(&real).map(|focus| Folder {
+            snapshot: self.view.snapshot,
             path: String::new(),
             real,
             id,
@@ -98,10 +89,9 @@ impl<'a> Walk<'a> {
         }))
     }
 
-    fn list(&self, folder: &Folder<'a>, depth: usize) -> Result<Listing<'a>> {
-        let tree = self.view.snapshot.tree(folder.id, &folder.real)?;
-        let skill_file = skill_file(&tree);
-        let place = folder.outer.enter(&folder.path, &tree, skill_file);
+    fn list(&self, folder: &Folder<'a>, tree: &Tree, budget: &WalkBudget) -> Result<Listing<Folder<'a>, Found>> {
+        let (snapshot, skill_file) = (folder.snapshot, skill_file(tree));
+        let place = folder.outer.enter(&folder.path, tree, skill_file);
         let excluded = self.exclusions(folder.excluded, &folder.path, || place.is_loaded(&folder.path));
         let mut listing = Listing::default();
         if excluded[..self.view.boundaries.len()].iter().all(|&excluded| excluded) {
@@ -115,15 +105,14 @@ impl<'a> Walk<'a> {
             }
             None => tree.iter().collect(),
         };
-        self.budget.spend(entries.len(), depth)?;
         for (name, item) in entries {
             let (path, real) = (path::join(&folder.path, name), path::join(&folder.real, name));
             let mut links = folder.links.clone();
             let mut focus = folder.focus.child(name);
             let target = if item.kind == ItemKind::Link {
                 links.push(real.as_str().into());
-                self.budget.spend(LINK_COST * links.len(), depth)?;
-                self.view.snapshot.resolve(&real)?
+                budget.spend(LINK_COST * links.len(), 0)?;
+                snapshot.resolve(&real)?
             } else {
                 Target::Inside { path: real, item }
             };
@@ -135,7 +124,8 @@ impl<'a> Walk<'a> {
                     let loops =
                         item.kind == ItemKind::Link && links.iter().any(|link| path::within(link, &real).is_some());
                     if let Some(focus) = focus.filter(|_| !loops) {
-                        listing.folders.push(Folder { path, real, id, focus, outer: place.clone(), excluded, links });
+                        let outer = place.clone();
+                        listing.folders.push(Folder { snapshot, path, real, id, focus, outer, excluded, links });
                     }
                     continue;
                 }
@@ -145,6 +135,7 @@ impl<'a> Walk<'a> {
                 Target::Inside { path, item } => (path, Content::Blob(item.id)),
                 Target::Outside(target) => (path::join(&folder.real, name), Content::OutsideLink(target)),
                 Target::Missing => (path::join(&folder.real, name), Content::BrokenLink(item.id)),
+                Target::Loop => (path::join(&folder.real, name), Content::LinkLoop(item.id)),
             };
             listing.found.extend(self.select(&place, excluded, path, &real, links.last(), content));
         }

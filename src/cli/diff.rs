@@ -1,5 +1,6 @@
 //! `policygate diff`.
 
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
@@ -44,6 +45,8 @@ pub(super) fn run(arguments: Arguments, shared: &Shared) -> Result<ExitCode> {
         arguments.format.unwrap_or(if arguments.gate.has_template() { Format::Markdown } else { Format::Text });
     let hashes = matches!(format, Format::Json) || arguments.gate.writes_files();
     let request = Request { hashes, ..arguments.gate.request(shared.folder.is_some(), None) };
-    let report = review(&mut Repo::open(shared.folder())?, range, &request)?;
+    // The process is about to end, and freeing each object and cause would only delay that.
+    let mut repo = ManuallyDrop::new(Repo::open(shared.folder())?);
+    let report = ManuallyDrop::new(review(&mut repo, range, &request)?);
     arguments.gate.finish(&report, format, shared.color)
 }

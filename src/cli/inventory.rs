@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use super::{Shared, stdout};
-use crate::git::{Folder, Repo};
+use crate::git::{Folder, Keep, Repo};
 use crate::inventory::{Subject, inventory};
 use crate::render;
 
@@ -37,7 +37,7 @@ pub(super) fn run(arguments: Arguments, shared: &Shared) -> Result<ExitCode> {
     }
     let mut repo = Repo::open(shared.folder())?;
     let endpoint = repo.named_or_current(arguments.revision.as_deref())?;
-    repo.keep_objects();
+    repo.keep_objects(Keep::BlobsAndTrees);
     // The process is about to end, and freeing each object and row would only delay that.
     let repo = ManuallyDrop::new(repo);
     print(&Subject::new(&repo, &endpoint, shared.folder.is_some())?, arguments.format, shared)

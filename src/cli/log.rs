@@ -9,7 +9,7 @@ use jiff::civil::Date;
 
 use super::{Shared, gate, stdout};
 use crate::cause::Level;
-use crate::git::{Range, Repo, Target};
+use crate::git::{Keep, Range, Repo, Target};
 use crate::history::{Paths, log};
 use crate::render::log::{JsonLog, end_text, write_text};
 use crate::render::visible;
@@ -42,7 +42,7 @@ enum Format {
 
 pub(super) fn run(arguments: Arguments, shared: &Shared) -> Result<ExitCode> {
     let mut repo = Repo::open(shared.folder())?;
-    repo.keep_objects();
+    repo.keep_objects(Keep::BlobsAndTrees);
     let inside = |typed: &String| repo.path_of(typed).with_context(|| format!("{typed} is outside the repository"));
     let paths = Paths(arguments.paths.iter().map(inside).collect::<Result<_>>()?);
     let (since, tip) = match Range::parse(&arguments.range) {

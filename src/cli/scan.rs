@@ -16,7 +16,7 @@ use jiff::civil::Date;
 use super::output::{Format, Output};
 use super::{FAILED, Shared, gate, stdout};
 use crate::cause::Severity;
-use crate::git::{Folder, Repo};
+use crate::git::{Folder, Keep, Repo};
 use crate::inventory::Subject;
 use crate::render;
 use crate::scan::{Request, Scan, scan};
@@ -69,7 +69,10 @@ fn read(target: Option<&str>, shared: &Shared, work: impl Fn(&Subject<'_>) -> Re
     let folder =
         target.map_or(here.to_owned(), |name| if here == Path::new(".") { name.into() } else { here.join(name) });
     match in_repository {
-        Ok((endpoint, repo)) => work(&Subject::new(&repo, &endpoint, shared.folder.is_some())?),
+        Ok((endpoint, mut repo)) => {
+            repo.keep_objects(Keep::Blobs);
+            work(&Subject::new(&repo, &endpoint, shared.folder.is_some())?)
+        }
         Err(_) if folder.is_dir() && (target.is_some() || !Repo::is_around(here)) => {
             let folder = Folder::open(&folder)?;
             work(&Subject::of_folder(&folder)?)

@@ -12,6 +12,7 @@ pub(super) fn asset(subject: &Subject<'_>, wanted: &str, typed: &str) -> Result<
     let (real, item) = match subject.snapshot.resolve(wanted)? {
         Target::Inside { path, item } => (path, item),
         Target::Outside(_) => bail!("{typed} is a link that leaves the repository, so it is not read"),
+        Target::Loop => bail!("{typed} is a loop of links"),
         Target::Missing => {
             bail!("there is no rule or file `{typed}` in {revision}; `policygate explain` lists the rules")
         }

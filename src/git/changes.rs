@@ -4,8 +4,7 @@ use std::cmp::Ordering;
 
 use anyhow::Result;
 
-use super::{Item, ItemKind, Snapshot, WalkBudget, path};
-use crate::parallel;
+use super::{Item, ItemKind, Listing, ObjectId, Snapshot, Visit, path, walk};
 
 /// A file, link or submodule that was added, changed or deleted.
 #[derive(Debug)]
@@ -15,33 +14,38 @@ pub struct Change {
     pub head: Option<Item>,
 }
 
-/// Folders with equal ids are skipped unread.
-pub fn changes(base: Snapshot<'_>, head: Snapshot<'_>) -> Result<Vec<Change>> {
-    let top = Change { path: String::new(), base: Some(base.top()), head: Some(head.top()) };
-    let mut pending = Vec::from_iter((top.base != top.head).then_some(top));
-    let mut changes = Vec::new();
-    let budget = WalkBudget::default();
-    for depth in 0.. {
-        if pending.is_empty() {
-            break;
-        }
-        let differing = parallel::try_map(&pending, |folders| {
-            let found = compare_folders(base, head, folders)?;
-            budget.spend(found.len(), depth).map(|()| found)
-        })?;
-        pending.clear();
-        for Change { path, base, head } in differing.into_iter().flatten() {
-            // A folder can replace a file, so one name can give an entry to each list.
-            let side =
-                |folder: bool| [base, head].map(|item| item.filter(|item| (item.kind == ItemKind::Folder) == folder));
-            for (list, [base, head]) in [(&mut pending, side(true)), (&mut changes, side(false))] {
-                if base.is_some() || head.is_some() {
-                    list.push(Change { path: path.clone(), base, head });
-                }
-            }
+struct Folders<'r> {
+    snapshots: [Snapshot<'r>; 2],
+    change: Change,
+}
+
+impl Visit for Folders<'_> {
+    fn folder(&self) -> (Snapshot<'_>, ObjectId, &str) {
+        let ([base, head], change) = (self.snapshots, &self.change);
+        match change.head {
+            Some(item) => (head, item.id, &change.path),
+            None => (base, change.base.map_or(base.top, |item| item.id), &change.path),
         }
     }
-    Ok(changes)
+}
+
+/// Folders with equal ids are skipped unread.
+pub fn changes(base: Snapshot<'_>, head: Snapshot<'_>) -> Result<Vec<Change>> {
+    let snapshots = [base, head];
+    let change = Change { path: String::new(), base: Some(base.top()), head: Some(head.top()) };
+    walk((base.top != head.top).then_some(Folders { snapshots, change }), |folders, _, _| {
+        let mut listing = Listing::default();
+        for Change { path, base, head } in compare_folders(base, head, &folders.change)? {
+            // A folder can replace a file, so one name can give an entry to each list.
+            let among = |folders: bool| {
+                let [base, head] = [base, head].map(|it| it.filter(|it| (it.kind == ItemKind::Folder) == folders));
+                base.or(head).map(|_| Change { path: path.clone(), base, head })
+            };
+            listing.folders.extend(among(true).map(|change| Folders { snapshots, change }));
+            listing.found.extend(among(false));
+        }
+        Ok(listing)
+    })
 }
 
 fn compare_folders(base: Snapshot<'_>, head: Snapshot<'_>, folders: &Change) -> Result<Vec<Change>> {

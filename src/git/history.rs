@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use gix::ObjectId;
 
 use super::objects::Objects;
-use super::{Endpoint, Range, Repo, Revisions, Snapshot, path, worktree};
+use super::{Endpoint, Keep, Range, Repo, Revisions, Snapshot, path, worktree};
 
 /// The part of a repository that threads can share.
 #[derive(Clone, Copy)]
@@ -43,9 +43,8 @@ impl Repo {
         Store { objects: &self.objects }
     }
 
-    /// Keeps what is inflated from now on, for work that reads an object more than once.
-    pub fn keep_objects(&mut self) {
-        self.objects.keep();
+    pub fn keep_objects(&mut self, keep: Keep) {
+        self.objects.keep = keep;
     }
 
     /// Lets go of what was kept, if it has grown large.
@@ -125,7 +124,7 @@ impl Repo {
         let head = Endpoint { name: short(id), commit: Some(id), tree: commit.tree() };
         let revisions = base.map(|base| {
             let range = Range::Between(base.name.clone(), head.name.clone());
-            Revisions { range, base, head, tip: None, diverged: false }
+            Revisions { range, base, head, tip: None }
         });
         Ok(Commit {
             id,

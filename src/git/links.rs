@@ -5,7 +5,7 @@ use gix::ObjectId;
 use gix::objs::{Kind, TreeRefIter};
 use rustc_hash::FxHashSet;
 
-use super::{ItemKind, Snapshot, WalkBudget, path};
+use super::{ItemKind, Listing, Snapshot, Subtree, path, walk};
 use crate::parallel;
 
 type IsWanted = fn(&[u8]) -> bool;
@@ -15,23 +15,24 @@ type IsWanted = fn(&[u8]) -> bool;
 /// This is the one walk over a whole tree, so it builds no path until it has met one of them.
 pub fn links_and_named(snapshot: Snapshot<'_>, is_wanted: IsWanted) -> Result<[Vec<String>; 2]> {
     let leading_to_finds = trees_leading_to_finds(snapshot, is_wanted)?;
-    let budget = WalkBudget::default();
-    let (mut links, mut named) = (Vec::new(), Vec::new());
-    let mut pending = Vec::from_iter(leading_to_finds.get(&snapshot.top).map(|&top| (String::new(), top, 0)));
-    while let Some((folder, id, depth)) = pending.pop() {
-        for (name, item) in snapshot.tree(id, &folder)?.iter() {
-            named.extend(is_wanted(name.as_bytes()).then(|| path::join(&folder, name)));
+    let top = leading_to_finds.get(&snapshot.top).map(|&id| Subtree { snapshot, id, path: String::new() });
+    let found = walk(top, |folder, tree, _| {
+        let mut listing = Listing::default();
+        for (name, item) in tree.iter() {
+            let path = || path::join(&folder.path, name);
+            listing.found.extend(is_wanted(name.as_bytes()).then(|| (false, path())));
             match item.kind {
-                ItemKind::Link => links.push(path::join(&folder, name)),
+                ItemKind::Link => listing.found.push((true, path())),
                 ItemKind::Folder if leading_to_finds.contains(&item.id) => {
-                    pending.push((path::join(&folder, name), item.id, depth + 1))
+                    listing.folders.push(Subtree { snapshot, id: item.id, path: path() })
                 }
-                _ => continue,
+                _ => {}
             }
-            budget.spend(1, depth)?;
         }
-    }
-    Ok([links, named])
+        Ok(listing)
+    })?;
+    let (links, named): (Vec<_>, Vec<_>) = found.into_iter().partition(|(is_link, _)| *is_link);
+    Ok([links, named].map(|found| found.into_iter().map(|(_, path)| path).collect()))
 }
 
 fn trees_leading_to_finds(snapshot: Snapshot<'_>, is_wanted: IsWanted) -> Result<FxHashSet<ObjectId>> {

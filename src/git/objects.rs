@@ -19,6 +19,15 @@ pub(super) enum Unstored {
     File(PathBuf),
 }
 
+/// Which inflated objects to keep, for work that reads them more than once.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Keep {
+    Nothing,
+    Blobs,
+    /// For work that walks many revisions.
+    BlobsAndTrees,
+}
+
 pub(super) struct Objects {
     pub(super) hash: gix::hash::Kind,
     pub(super) unstored: FxHashMap<ObjectId, Unstored>,
@@ -26,8 +35,8 @@ pub(super) struct Objects {
     repo: Option<gix::ThreadSafeRepository>,
     handles: ThreadLocal<RefCell<(gix::OdbHandle, Vec<u8>)>>,
     trees: Kept<Arc<Tree>>,
-    /// Only for work that reads objects again.
-    inflated: Option<Kept<(Kind, Arc<[u8]>)>>,
+    pub(super) keep: Keep,
+    inflated: Kept<(Kind, Arc<[u8]>)>,
 }
 
 impl Objects {
@@ -42,17 +51,14 @@ impl Objects {
             repo: None,
             handles: ThreadLocal::new(),
             trees: Kept::default(),
-            inflated: None,
+            keep: Keep::Nothing,
+            inflated: Kept::default(),
         }
-    }
-
-    pub(super) fn keep(&mut self) {
-        self.inflated.get_or_insert_default();
     }
 
     pub(super) fn trim(&self) {
         self.trees.trim();
-        self.inflated.iter().for_each(Kept::trim);
+        self.inflated.trim();
     }
 
     pub(super) fn tree(&self, id: ObjectId) -> Result<Arc<Tree>> {
@@ -73,20 +79,17 @@ impl Objects {
             None if id.is_empty_tree() || id.is_empty_blob() => return Ok(use_bytes(&[])),
             None => {}
         }
-        if let Some((_, bytes)) = self.kept(id).filter(|(kept, _)| *kept == kind) {
+        let is_kept = self.keep == Keep::BlobsAndTrees || (self.keep == Keep::Blobs && kind == Kind::Blob);
+        if is_kept && let Some((_, bytes)) = self.inflated.get(id).filter(|(kept, _)| *kept == kind) {
             return Ok(use_bytes(&bytes));
         }
         let (handle, buffer) = &mut *self.handle(id)?.borrow_mut();
         let object = handle.try_find(&id, buffer).with_context(|| corrupt(id))?.ok_or_else(|| missing(id))?;
         ensure!(object.kind == kind, "object {id} is a {}, not a {kind}; run `git fsck`", object.kind);
-        if let Some(inflated) = self.inflated.as_ref().filter(|inflated| inflated.has_room_for(object.data.len())) {
-            inflated.insert(id, object.data.len(), (kind, object.data.into()));
+        if is_kept && self.inflated.has_room_for(object.data.len()) {
+            self.inflated.insert(id, object.data.len(), (kind, object.data.into()));
         }
         Ok(use_bytes(object.data))
-    }
-
-    fn kept(&self, id: ObjectId) -> Option<(Kind, Arc<[u8]>)> {
-        self.inflated.as_ref()?.get(id)
     }
 
     /// A blob's size, without inflating it.
@@ -95,7 +98,7 @@ impl Objects {
             Some(Unstored::Bytes(bytes)) => Ok(bytes.len() as u64),
             Some(Unstored::File(path)) => Ok(path.metadata()?.len()),
             None if id.is_empty_blob() => Ok(0),
-            None if let Some((_, bytes)) = self.kept(id) => Ok(bytes.len() as u64),
+            None if let Some((_, bytes)) = self.inflated.get(id) => Ok(bytes.len() as u64),
             None => {
                 let header = self.handle(id)?.borrow().0.try_header(&id).with_context(|| corrupt(id))?;
                 Ok(header.ok_or_else(|| missing(id))?.size)

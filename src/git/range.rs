@@ -41,8 +41,6 @@ pub struct Revisions {
     pub head: Endpoint,
     /// The branch that `base` forked from, if it has moved on since. Its rules apply too.
     pub tip: Option<Endpoint>,
-    /// In `A..B`, each side has commits that the other lacks.
-    pub diverged: bool,
 }
 
 impl Range {
@@ -58,15 +56,8 @@ impl Range {
 
 impl Repo {
     pub fn revisions(&mut self, range: Range) -> Result<Revisions> {
-        let mut diverged = false;
         let ((base, tip), head) = match &range {
-            Range::Between(from, to) => {
-                let (base, head) = (self.endpoint(from)?, self.endpoint(to)?);
-                // Only a hint depends on this, so history that cannot be walked is no error.
-                let fork = self.merge_base(&base, &head).ok().flatten();
-                diverged = fork.is_some() && fork != base.commit && fork != head.commit;
-                ((base, None), head)
-            }
+            Range::Between(from, to) => ((self.endpoint(from)?, None), self.endpoint(to)?),
             Range::SinceFork(from, to) => {
                 let (tip, head) = (self.endpoint(from)?, self.endpoint(to)?);
                 (self.fork(tip, &head)?, head)
@@ -87,7 +78,14 @@ impl Repo {
                 ((base, None), self.uncommitted("index", worktree::index)?)
             }
         };
-        Ok(Revisions { range, base, head, tip, diverged })
+        Ok(Revisions { range, base, head, tip })
+    }
+
+    /// Whether each side of an `A..B` has commits that the other lacks. History that cannot be walked is no error.
+    pub fn have_diverged(&self, Revisions { range, base, head, .. }: &Revisions) -> bool {
+        let fork = || self.merge_base(base, head).ok().flatten();
+        matches!(range, Range::Between(..))
+            && fork().is_some_and(|fork| ![base.commit, head.commit].contains(&Some(fork)))
     }
 
     fn uncommitted(&mut self, name: &str, read: fn(&mut Repo) -> Result<ObjectId>) -> Result<Endpoint> {

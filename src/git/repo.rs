@@ -124,7 +124,15 @@ impl Repo {
         let remote = format!("origin/{start}");
         let branch = start.strip_prefix("origin/").unwrap_or(start);
         let shallow = self.is_shallow();
-        let remedy = if self.find(start).is_ok_and(|id| self.git.has_object(id)) {
+        let start_id = self.find(start).ok();
+        let is_readable = |id| self.git.try_find_header(id).map(|header| header.is_some());
+        // A branch that exists, or an object that is listed, ought to open.
+        let is_damaged = start_id.is_some_and(|id| is_readable(id).is_err())
+            || (self.git.find_reference(start).is_ok() && !start_id.is_some_and(|id| self.git.find_object(id).is_ok()));
+        if is_damaged {
+            return anyhow!("cannot read `{name}`: the repository is damaged; run `git fsck` ({})", cause.root_cause());
+        }
+        let remedy = if start_id.is_some_and(|id| self.git.has_object(id)) {
             if shallow { "run `git fetch --unshallow`".to_owned() } else { format!("`{start}` has no such ancestor") }
         } else if self.find(&remote).is_ok() {
             format!("did you mean `{remote}`?")

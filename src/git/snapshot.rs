@@ -1,5 +1,6 @@
 //! The files of one revision.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -25,11 +26,15 @@ pub struct Snapshot<'r> {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Target {
     /// A file or folder at its real path. A path into a submodule ends at the submodule.
-    Inside { path: String, item: Item },
+    Inside {
+        path: String,
+        item: Item,
+    },
     /// A place beyond the repository, as the last link spells it.
     Outside(String),
-    /// Nothing, or a loop of links.
     Missing,
+    /// More links than the operating system follows.
+    Loop,
 }
 
 impl Snapshot<'_> {
@@ -71,39 +76,43 @@ impl Snapshot<'_> {
 
     /// Follows `wanted` as the operating system would in a checkout.
     pub fn resolve(&self, wanted: &str) -> Result<Target> {
-        let mut pending: Vec<String> = path::names(wanted).rev().map(str::to_owned).collect();
-        let mut trail: Vec<(String, Item)> = Vec::new();
-        let mut last_link = String::new();
-        let mut hops = 0;
-        while let Some(name) = pending.pop() {
-            let here = trail.last().map_or(self.top(), |(_, item)| *item);
-            match (here.kind, name.as_str()) {
+        let (mut rest, mut at) = (Cow::from(wanted), 0);
+        let (mut real, mut trail) = (String::with_capacity(wanted.len()), Vec::with_capacity(8));
+        let (mut last_link, mut hops) = (String::new(), 0);
+        while let Some(name) = rest.get(at..).and_then(|rest| rest.split('/').next()) {
+            at += name.len() + 1;
+            let here: Item = trail.last().copied().unwrap_or(self.top());
+            match (here.kind, name) {
+                (_, "") => continue,
                 (ItemKind::Submodule, _) => break,
                 (ItemKind::File | ItemKind::Link, _) => return Ok(Target::Missing),
                 (_, ".") => continue,
-                (_, "..") if trail.pop().is_some() => continue,
+                (_, "..") if trail.pop().is_some() => {
+                    real.truncate(path::parent(&real).len());
+                    continue;
+                }
                 (_, "..") => return Ok(Target::Outside(last_link)),
                 _ => {}
             }
-            let Some(item) = self.tree(here.id, wanted)?.get(&name) else {
-                return Ok(Target::Missing);
-            };
+            let Some(item) = self.tree(here.id, wanted)?.get(name) else { return Ok(Target::Missing) };
             if item.kind != ItemKind::Link {
-                trail.push((name, item));
+                real.extend([if trail.is_empty() { "" } else { "/" }, name]);
+                trail.push(item);
                 continue;
             }
             hops += 1;
-            if hops > MAX_LINK_HOPS || self.size(item.id, wanted)? > MAX_LINK_LENGTH {
+            if hops > MAX_LINK_HOPS {
+                return Ok(Target::Loop);
+            } else if self.size(item.id, wanted)? > MAX_LINK_LENGTH {
                 return Ok(Target::Missing);
             }
             last_link = self.read(item.id, wanted, |bytes| path::from_bytes(bytes).into_owned())?;
             if last_link.starts_with('/') {
                 return Ok(Target::Outside(last_link));
             }
-            pending.extend(path::names(&last_link).rev().map(str::to_owned));
+            (rest, at) = (path::join(&last_link, rest.get(at..).unwrap_or_default()).into(), 0);
         }
-        let item = trail.last().map_or(self.top(), |(_, item)| *item);
-        Ok(Target::Inside { path: trail.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join("/"), item })
+        Ok(Target::Inside { path: real, item: trail.pop().unwrap_or(self.top()) })
     }
 
     pub(super) fn cannot_read(&self, path: &str) -> String {

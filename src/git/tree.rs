@@ -68,6 +68,10 @@ impl Tree {
         Some(self.entries[at].1)
     }
 
+    pub(super) fn bytes_of_names(&self) -> usize {
+        self.names.len()
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, Item)> {
         self.entries.iter().map(|(range, item)| (name(&self.names, range), *item))
     }

@@ -49,7 +49,7 @@ fn unread(evidence: &Evidence<'_>) -> Vec<Cause> {
         let is_touched = evidence.changed.contains(&*unread.file)
             || match unread.reason {
                 UnreadReason::BrokenLink => false,
-                UnreadReason::OutsideLink(_) => true,
+                UnreadReason::OutsideLink(_) | UnreadReason::LinkLoop => true,
                 _ => unread.path != unread.file,
             };
         let was_governed = lost.iter().any(|&id| base.is_governed(id));
@@ -80,6 +80,7 @@ pub fn unread_reason(reason: &UnreadReason) -> Phrase {
         UnreadReason::Submodule => Phrase::new("a submodule"),
         UnreadReason::OutsideLink(target) => Phrase::new("a link out of the repository, to ").quote(target),
         UnreadReason::BrokenLink => Phrase::new("a link that leads to nothing tracked"),
+        UnreadReason::LinkLoop => Phrase::new("a loop of links"),
     }
 }
 

@@ -88,7 +88,7 @@ fn review(
         return Ok(Some((report, Vec::new())));
     }
     let (base, head) = (revisions.head.clone(), revisions.base.clone());
-    let back = Revisions { base, head, range: revisions.range.clone(), tip: None, diverged: false };
+    let back = Revisions { base, head, range: revisions.range.clone(), tip: None };
     match review::compare(store, &back, root, &Request { settings_only: true, ..request.clone() }) {
         Err(error) if error.is::<ConfigError>() => Ok(Some((report, Vec::new()))),
         undoing => Ok(Some((report, undoing?.causes))),

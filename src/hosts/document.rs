@@ -68,7 +68,7 @@ impl Opened {
                 ItemKind::Folder => Self::Nothing,
                 _ => Self::Unread,
             },
-            Target::Outside(_) => Self::Unread,
+            Target::Outside(_) | Target::Loop => Self::Unread,
             Target::Missing => Self::Nothing,
         })
     }

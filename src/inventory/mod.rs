@@ -91,5 +91,6 @@ pub fn reason(unread: &UnreadReason) -> &'static str {
         UnreadReason::Submodule => "a submodule",
         UnreadReason::OutsideLink(_) => "a link that leaves the repository",
         UnreadReason::BrokenLink => "a link that leads nowhere",
+        UnreadReason::LinkLoop => "a loop of links",
     }
 }

@@ -19,7 +19,7 @@ use self::configs::Configs;
 use crate::assets::{Catalog, Focus, Landmarks, Pairing, View, moved_out_of_sight};
 use crate::cause::{CauseId, Level, Phrase};
 use crate::config::ConfigFiles;
-use crate::git::{self, Change, Range, Repo, Revisions, Snapshot, Store, path};
+use crate::git::{self, Change, Keep, Range, Repo, Revisions, Snapshot, Store, path};
 use crate::policy::Comparison;
 use crate::{guard, hosts, policy};
 
@@ -44,8 +44,14 @@ pub struct Request {
 
 pub fn review(repo: &mut Repo, range: Range, request: &Request) -> Result<Report> {
     let revisions = repo.revisions(range)?;
+    repo.keep_objects(Keep::Blobs);
     let snapshots = [repo.snapshot(&revisions.base), repo.snapshot(&revisions.head)];
-    compare(repo.store(), &revisions, root(&repo.opened_in, request, snapshots)?, request)
+    let mut report = compare(repo.store(), &revisions, root(&repo.opened_in, request, snapshots)?, request)?;
+    // Walking history can cost more than all the rest, and only explains what is reported.
+    if !(report.causes.is_empty() && report.assets.is_empty()) && repo.have_diverged(&revisions) {
+        report.notes.insert(0, divergence(&revisions));
+    }
+    Ok(report)
 }
 
 pub fn compare(store: Store<'_>, revisions: &Revisions, root: &str, request: &Request) -> Result<Report> {
@@ -88,7 +94,7 @@ pub fn compare(store: Store<'_>, revisions: &Revisions, root: &str, request: &Re
         let scripts = report.diff.executable_surface.changed_surfaces.iter_mut().map(|script| &mut script.content);
         hashes::fill(report.assets.iter_mut().map(|asset| &mut asset.content).chain(scripts), views)?;
     }
-    report.notes = notes(revisions, request, &report);
+    report.notes = Vec::from_iter(unused_acceptances(request, &report));
     report.notes.extend(gone);
     Ok(report)
 }
@@ -139,21 +145,16 @@ fn read_assets(
     Ok((catalogs, pairing))
 }
 
-fn notes(revisions: &Revisions, request: &Request, report: &Report) -> Vec<Phrase> {
-    let mut notes = Vec::new();
-    if revisions.diverged {
-        let (from, to) = (&revisions.base.name, &revisions.head.name);
-        let note = Phrase::default()
-            .quote(from)
-            .words(" has commits that ")
-            .quote(to)
-            .words(" lacks, which count here as undone; ");
-        notes.push(note.quote(format!("{from}...{to}")).words(" compares from the merge base."));
-    }
+fn divergence(revisions: &Revisions) -> Phrase {
+    let (from, to) = (&revisions.base.name, &revisions.head.name);
+    let note = Phrase::default().quote(from).words(" has commits that ").quote(to);
+    note.words(" lacks, which count here as undone; ")
+        .quote(format!("{from}...{to}"))
+        .words(" compares from the merge base.")
+}
+
+fn unused_acceptances(request: &Request, report: &Report) -> Option<Phrase> {
     let unused = request.accepted.iter().filter(|id| report.causes.iter().all(|cause| cause.id != **id));
     let unused: Vec<String> = unused.map(CauseId::to_string).collect();
-    if !unused.is_empty() {
-        notes.push(Phrase::new("Accepted, but not a cause of this change: ").quote_all(unused));
-    }
-    notes
+    (!unused.is_empty()).then(|| Phrase::new("Accepted, but not a cause of this change: ").quote_all(unused))
 }

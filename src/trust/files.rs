@@ -2,8 +2,7 @@
 
 use anyhow::Result;
 
-use crate::git::{Item, ItemKind, Snapshot, WalkBudget, path};
-use crate::parallel;
+use crate::git::{Item, ItemKind, Listing, Snapshot, Subtree, path, walk};
 
 /// Besides the files that the gates read.
 const CONTROL_NAMES: [&str; 7] =
@@ -24,21 +23,18 @@ const CONTROL_PLACES: [&str; 11] = [
 
 /// Files, links and submodules, sorted by path. No link is followed, and nothing is excluded.
 pub(super) fn all(snapshot: Snapshot<'_>, root: &str) -> Result<Vec<(String, Item)>> {
-    let mut level = Vec::from_iter(snapshot.folder(root)?.map(|(_, id)| (String::new(), id)));
-    let (mut files, budget) = (Vec::new(), WalkBudget::default());
-    for depth in 0.. {
-        if level.is_empty() {
-            break;
+    let top = snapshot.folder(root)?.map(|(_, id)| Subtree { snapshot, id, path: String::new() });
+    let mut files = walk(top, |folder, tree, _| {
+        let mut listing = Listing::default();
+        for (name, item) in tree.iter() {
+            let path = path::join(&folder.path, name);
+            match item.kind {
+                ItemKind::Folder => listing.folders.push(Subtree { snapshot, id: item.id, path }),
+                _ => listing.found.push((path, item)),
+            }
         }
-        let listings = parallel::try_map_light(&std::mem::take(&mut level), |(folder, id)| {
-            let tree = snapshot.tree(*id, folder)?;
-            budget.spend(tree.iter().len(), depth)?;
-            Ok(Vec::from_iter(tree.iter().map(|(name, item)| (path::join(folder, name), item))))
-        })?;
-        for (path, item) in listings.into_iter().flatten() {
-            if item.kind == ItemKind::Folder { level.push((path, item.id)) } else { files.push((path, item)) }
-        }
-    }
+        Ok(listing)
+    })?;
     files.sort_by(|a, b| a.0.cmp(&b.0));
     Ok(files)
 }

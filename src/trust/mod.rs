@@ -174,6 +174,7 @@ fn read(
                 Err(Phrase::new("a link out of the target, to ").quote(path))
             }
             Target::Missing => Err(Phrase::new("a link that leads to nothing")),
+            Target::Loop => Err(Phrase::new("a loop of links")),
         },
         _ if crate::assets::is_media(file) => Ok(Vec::new()),
         _ if view.snapshot.size(item.id, file)? > SIZE_CEILING => {

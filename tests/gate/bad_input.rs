@@ -68,7 +68,7 @@ fn tree_that_names_its_subtree_exponentially_often() {
         maker.stdin.take().unwrap().write_all(listing.as_bytes()).unwrap();
         tree = String::from_utf8(maker.wait_with_output().unwrap().stdout).unwrap().trim().to_owned();
     }
-    diff(repo.path(), &[&format!("base..{tree}")]).assert_refused(&["more than 2000000 paths"]);
+    diff(repo.path(), &[&format!("base..{tree}")]).assert_refused(&["names the same folders over and over"]);
 }
 
 #[test]

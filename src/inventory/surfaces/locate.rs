@@ -58,7 +58,9 @@ impl Files<'_> {
         let resolution = match self.catalog.find_unread(file).map(|unread| &unread.reason) {
             Some(UnreadReason::TooLarge { .. }) => Resolution::Oversize,
             Some(UnreadReason::TooDeep) => Resolution::Deep,
-            Some(UnreadReason::OutsideLink(_) | UnreadReason::BrokenLink) => Resolution::Symlink,
+            Some(UnreadReason::OutsideLink(_) | UnreadReason::BrokenLink | UnreadReason::LinkLoop) => {
+                Resolution::Symlink
+            }
             Some(UnreadReason::Submodule) => Resolution::Unreadable,
             None => {
                 let Subject { snapshot, source, config } = self.subject;
