@@ -20,7 +20,9 @@ pub enum Format {
     CodexConfig,
     CodexHooks,
     CodexRules,
+    CodexAgent,
     GeminiSettings,
+    GeminiEnvironment,
     GeminiPolicies,
     GeminiAgent,
     GeminiCommand,
@@ -32,6 +34,7 @@ pub enum Format {
     VsCodeSettings,
     VsCodeMcp,
     CopilotAgent,
+    /// Files of hooks, and the settings that can hold or silence hooks.
     CopilotHooks,
     OpenCodeConfig,
     OpenCodeAgent,
@@ -62,7 +65,7 @@ enum Root {
 pub const PLUGIN_MARKERS: [&str; 3] = [".claude-plugin", ".codex-plugin", ".cursor-plugin"];
 
 /// The first match counts. Files of one format in one project are layers, and the later one wins.
-const PLACES: [(Root, &str, Format); 52] = {
+const PLACES: [(Root, &str, Format); 56] = {
     use {Format::*, Root::*};
     [
         (Anywhere, ".claude/settings.json", ClaudeSettings),
@@ -79,7 +82,9 @@ const PLACES: [(Root, &str, Format); 52] = {
         (Anywhere, ".codex/config.toml", CodexConfig),
         (Anywhere, ".codex/hooks.json", CodexHooks),
         (Anywhere, ".codex/rules/*.rules", CodexRules),
+        (Anywhere, ".codex/agents/**.toml", CodexAgent),
         (Anywhere, ".gemini/settings.json", GeminiSettings),
+        (Anywhere, ".gemini/.env", GeminiEnvironment),
         (Anywhere, ".gemini/policies/*.toml", GeminiPolicies),
         (Anywhere, ".gemini/agents/*.md", GeminiAgent),
         (Anywhere, ".gemini/commands/**.toml", GeminiCommand),
@@ -95,6 +100,8 @@ const PLACES: [(Root, &str, Format); 52] = {
         (Anywhere, ".github/chatmodes/*.chatmode.md", CopilotAgent),
         (Anywhere, ".github/prompts/*.prompt.md", CopilotAgent),
         (Anywhere, ".github/hooks/*.json", CopilotHooks),
+        (Anywhere, ".github/copilot/settings.json", CopilotHooks),
+        (Anywhere, ".github/copilot/settings.local.json", CopilotHooks),
         (Anywhere, ".opencode/opencode.json", OpenCodeConfig),
         (Anywhere, ".opencode/opencode.jsonc", OpenCodeConfig),
         (Anywhere, "opencode.json", OpenCodeConfig),
@@ -176,8 +183,9 @@ impl Format {
         self.patterns().any(|pattern| pattern.ends_with(".md"))
     }
 
+    /// It holds for its whole folder, unlike a prompt, an agent or a program.
     pub fn is_settings(self) -> bool {
-        !self.is_markdown() && !self.is_program()
+        !self.is_markdown() && !self.is_program() && self != Self::CodexAgent
     }
 
     pub fn is_program(self) -> bool {

@@ -1,6 +1,6 @@
 //! What comparing one set of files yields.
 
-use super::scope::{Pair, Site};
+use super::scope::{Field, Pair, Scope, Site};
 use crate::cause::rule::hosts;
 use crate::cause::{Cause, Phrase, Rule};
 
@@ -11,6 +11,8 @@ pub struct Findings {
     pub launches: Vec<Launch>,
     /// Values that the host's schema rejects, which can make it skip their file.
     pub invalid: Vec<(String, Site)>,
+    /// It does not start here, but the settings of a folder below may switch it on or complete it.
+    pub edits_an_idle_server: bool,
     /// The base has no such file.
     pub is_new: bool,
     /// A list is mostly one line there, and so one edit.
@@ -97,8 +99,16 @@ impl Findings {
     }
 
     pub fn expect_a_map(&mut self, pair: &Pair<'_>) {
-        let is_wrong = pair.sides().map(|side| side.layers.iter().any(|layer| !layer.is_map()));
-        self.invalid.extend(pair.site().filter(|_| is_wrong == [false, true]).map(|site| (pair.key.clone(), site)));
+        self.expect(pair, |field| field.is_map());
+    }
+
+    /// Notes a value that the host's schema newly rejects.
+    pub fn expect(&mut self, pair: &Pair<'_>, is_valid: impl Fn(&Field<'_>) -> bool) {
+        let wrong = |side: &Scope<'_>| side.layers.iter().find(|layer| !is_valid(layer)).map(Field::location);
+        if let [None, Some(location)] = pair.sides().map(wrong) {
+            let site = Site { location, counterpart: None }.opposite(pair.base.value());
+            self.invalid.push((pair.key.clone(), site));
+        }
     }
 
     /// Runs a comparison whose findings are not in force, and adds them as warnings, with the reason.

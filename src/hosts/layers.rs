@@ -8,7 +8,7 @@ use super::document::Document;
 use super::read;
 use super::scope::{Field, Scope};
 use super::subjects::Subject;
-use crate::assets::{Format, View, files_at};
+use crate::assets::{Format, Landmarks, View, files_at};
 use crate::git::path;
 use crate::syntax::imports::normalized;
 
@@ -27,22 +27,29 @@ type Folders<'a> = [Option<&'a str>; 2];
 pub fn load(subject: &Subject, views: [View<'_>; 2]) -> Result<Layers> {
     let mut layers = Layers::default();
     let scopes = subject.scopes.each_ref().map(Option::as_deref);
+    // It inherits what it does not set, and a new one is measured against that.
+    if subject.format == Format::CodexAgent {
+        add_family(&mut layers, views, [scopes[0].or(scopes[1]), scopes[1]], Format::CodexConfig)?;
+    }
     match &subject.paths {
         Some(paths) => add(&mut layers, views, paths.each_ref().map(Option::as_deref), subject.format)?,
-        None => {
-            for (format, folders) in places(subject.format, scopes, views)? {
-                for name in names(format, folders, views)? {
-                    let paths = folders.map(|folder| Some(path::join(folder?, &name)));
-                    add(&mut layers, views, paths.each_ref().map(Option::as_deref), format)?;
-                }
-            }
-        }
+        None => add_family(&mut layers, views, scopes, subject.format)?,
     }
     if subject.format == Format::PluginManifest {
         add_included(&mut layers, views, scopes)?;
     }
     add_servers_from_the_other_file(&mut layers, subject, views)?;
     Ok(layers)
+}
+
+fn add_family(layers: &mut Layers, views: [View<'_>; 2], scopes: Folders<'_>, family: Format) -> Result<()> {
+    for (format, folders) in places(family, scopes, views)? {
+        for name in names(format, folders, views)? {
+            let paths = folders.map(|folder| Some(path::join(folder?, &name)));
+            add(layers, views, paths.each_ref().map(Option::as_deref), format)?;
+        }
+    }
+    Ok(())
 }
 
 /// A plugin has servers in its manifest and in `.mcp.json`. One that was in either is not new in the other.
@@ -137,4 +144,17 @@ fn add_included(layers: &mut Layers, views: [View<'_>; 2], scopes: Folders<'_>) 
         }
     }
     Ok(())
+}
+
+/// The folders below the subject's own whose settings are laid over it. This walks the whole tree.
+pub fn inner(subject: &Subject, head: View<'_>) -> Result<Vec<Subject>> {
+    let (Format::CodexConfig | Format::OpenCodeConfig, Some(outer)) = (subject.format, &subject.scopes[1]) else {
+        return Ok(Vec::new());
+    };
+    let files = Landmarks::find(head.snapshot)?.host_files(head, &[])?.into_iter();
+    let is_inner = |scope: &String| path::within(scope, outer).is_some_and(|rest| !rest.is_empty());
+    let scopes =
+        BTreeSet::from_iter(files.filter(|file| file.format == subject.format).map(|file| file.scope).filter(is_inner));
+    let at = |scope: String| Subject { scopes: [Some(scope.clone()), Some(scope)], paths: None, ..subject.clone() };
+    Ok(scopes.into_iter().map(at).collect())
 }

@@ -72,6 +72,7 @@ fn lines(rows: &'static [Row], above: &str) -> Vec<String> {
             Kind::Inert | Kind::Closed | Kind::Custom { loosens: "", .. } => return Vec::new(),
             Kind::Custom { absent, loosens, .. } => ((*absent).into(), (*loosens).into()),
             Kind::Code => ("None".into(), "It is added or changed".into()),
+            Kind::Destination => ("The usual destination".into(), "It is set or changed".into()),
             Kind::Hooks => ("None".into(), "A hook is added or changed, or a guard is weakened".into()),
             Kind::Environment => {
                 ("None".into(), "A variable that redirects requests or loads code is set; others warn".into())

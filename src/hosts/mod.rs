@@ -6,12 +6,14 @@ mod findings;
 mod flaws;
 mod kinds;
 mod layers;
+mod local_plugins;
 mod manual;
 mod named_paths;
 mod pattern;
 mod pipeline;
 mod prohibitions;
 mod read;
+mod renames;
 mod rules;
 mod scope;
 mod scripts;
@@ -60,6 +62,7 @@ pub fn causes(evidence: &Evidence<'_>) -> Result<Vec<Cause>> {
     let may_be_loaded = evidence.landmarks.is_some() && evidence.changed.iter().any(is_code);
     let run = Run { views: evidence.views, may_be_loaded, telling: Telling::Change, subagents: Subagents::default() };
     let mut causes = compare(subjects::of(evidence)?, &run)?;
+    causes.extend(renames::causes(evidence)?);
     causes.extend(prohibitions::causes(evidence)?);
     Ok(causes)
 }

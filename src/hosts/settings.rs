@@ -10,20 +10,34 @@ use super::kinds::environment::may_be_secret;
 use super::kinds::servers::CREDENTIAL_MAPS;
 use super::scope::{Field, Pair, Site};
 use super::scripts::Scripts;
+use super::shadowing::Succession;
 use super::subjects::Subject;
 use super::table::{self, Table};
-use super::{Run, command, flaws, layers, tables};
+use super::{Run, command, flaws, layers, local_plugins, tables};
 use crate::assets::Format;
 use crate::cause::rule::hosts;
 use crate::cause::{Cause, Location, Phrase, Side};
 use crate::git::path;
 
 pub fn causes(subject: &Subject, run: &Run<'_>) -> Result<Vec<Cause>> {
+    let (mut causes, edits_an_idle_server) = own_causes(subject, run)?;
+    if edits_an_idle_server && run.telling == Telling::Change {
+        for inner in layers::inner(subject, run.views[1])? {
+            causes.extend(own_causes(&inner, run)?.0);
+        }
+    }
+    Ok(causes)
+}
+
+/// With `Findings::edits_an_idle_server`.
+fn own_causes(subject: &Subject, run: &Run<'_>) -> Result<(Vec<Cause>, bool)> {
     let (views, mut scripts) = (run.views, Scripts::new(run.views, run.may_be_loaded));
     let mut roots = subject.scopes.each_ref().map(|scope| {
         scope.iter().flat_map(|scope| path::ancestors(scope).chain([""])).map(str::to_owned).collect::<Vec<_>>()
     });
-    let Some(table) = tables::of(subject.format) else { return scripts.settle(program(subject, run.telling), &roots) };
+    let Some(table) = tables::of(subject.format) else {
+        return Ok((scripts.settle(program(subject, run.telling), &roots)?, false));
+    };
     let mut layers = layers::load(subject, views)?;
     for (roots, side) in roots.iter_mut().zip(&layers) {
         roots.extend(side.iter().map(|document| path::parent(&document.path).to_owned()));
@@ -39,13 +53,17 @@ pub fn causes(subject: &Subject, run: &Run<'_>) -> Result<Vec<Cause>> {
         let namesakes = run.subagents.namesakes(&layers, &subject.scopes, views)?;
         findings.causes.extend(namesakes.iter().flat_map(in_place_of_a_namesake));
     }
+    if let (Format::ClaudeSettings, Some(scope)) = (subject.format, &subject.scopes[1]) {
+        findings.causes.extend(local_plugins::guards_switched_off(&Pair::of(&layers), scope, views)?);
+    }
+    let edits_an_idle_server = findings.edits_an_idle_server;
     let mut causes = scripts.settle(findings, &roots)?;
     for cause in &mut causes {
         cause.host = Some(table.host);
         cause.secret_keys.clone_from(&secret_keys);
         cause.affected.extend(subject.skill.clone().filter(|_| cause.rule != &hosts::SCRIPT_CHANGED));
     }
-    Ok(causes)
+    Ok((causes, edits_an_idle_server))
 }
 
 fn compare(format: Format, table: &Table, layers: &[Vec<Document>; 2], telling: Telling) -> Findings {
@@ -59,20 +77,20 @@ fn compare(format: Format, table: &Table, layers: &[Vec<Document>; 2], telling: 
     findings.causes.iter_mut().for_each(|cause| {
         cause.blinds |= cause.rule == &hosts::NEEDS_REVIEW && skipped.iter().any(|it| it.location == cause.location)
     });
+    // That cause stands for every guard in the file.
+    let is_lost = |at: &Location| skipped.iter().any(|it| it.rule == &hosts::UNREADABLE && it.location == *at);
+    findings.causes.retain(|cause| cause.rule != &hosts::GUARD_WEAKENED || !is_lost(&cause.location));
     findings.causes.extend(skipped);
     findings.causes.extend(flaws::repeated_keys(layers, table.rows));
     findings
 }
 
-fn in_place_of_a_namesake(layers @ [old, new]: &[Vec<Document>; 2]) -> Vec<Cause> {
-    let (Some(old), Some(new)) = (old.first(), new.first()) else { return Vec::new() };
+fn in_place_of_a_namesake((layers, sentence): &Succession) -> Vec<Cause> {
+    let Some(new) = layers[1].first() else { return Vec::new() };
     let mut findings = Findings { is_frontmatter: true, ..Findings::default() };
     table::compare(tables::claude::SUBAGENT_TOOLS, &Pair::of(layers), &mut findings);
     let explain = |mut cause: Cause| {
-        cause.details.push(match old.file == new.file {
-            true => Phrase::new("The settings still name it as the main agent"),
-            false => Phrase::default().quote(&new.file).words(" takes the place of ").quote(&old.file),
-        });
+        cause.details.push(sentence.clone());
         if cause.location.side == Side::Base {
             cause.location = new.top().get("name").map_or(cause.location, |name| name.location());
         }
@@ -126,6 +144,7 @@ pub fn secret_keys(layers: &[Vec<Document>; 2]) -> Vec<String> {
                 field.entries().filter(|entry| may_be_secret(entry.key, &entry.canonical())).map(|entry| entry.key),
             );
         }
+        keys.extend(field.get("apiKey").filter(|key| may_be_secret(key.key, &key.canonical())).map(|key| key.key));
         pending.extend(field.entries().flat_map(Field::items).filter(Field::is_map));
     }
     keys.into_iter().map(str::to_owned).collect()

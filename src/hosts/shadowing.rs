@@ -6,11 +6,16 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use super::document::{Document, Syntax};
-use super::read::map;
+use super::read::{map, text_node, under};
 use crate::assets::{Format, View, files_at};
-use crate::cause::Side;
+use crate::cause::{Phrase, Side};
 use crate::git::path;
 
+/// Built-in subagents that cannot change files.
+const READ_ONLY: [&str; 2] = ["Explore", "Plan"];
+
+/// A subagent and the one that takes its place, with a sentence that says so.
+pub type Succession = ([Vec<Document>; 2], Phrase);
 type ByName = Arc<FxHashMap<String, Document>>;
 
 /// The subagents of each folder that was asked about.
@@ -24,7 +29,7 @@ impl Subagents {
         layers: &[Vec<Document>; 2],
         scopes: &[Option<String>; 2],
         views: [View<'_>; 2],
-    ) -> Result<Vec<[Vec<Document>; 2]>> {
+    ) -> Result<Vec<Succession>> {
         let named =
             [0, 1].map(|side| layers[side].first().and_then(|it| Some((it, name(it)?, scopes[side].as_deref()?))));
         let mut pairs = Vec::new();
@@ -32,18 +37,34 @@ impl Subagents {
             return Ok(pairs);
         }
         if let Some((new, name, scope)) = named[1] {
-            let old = self
-                .nearest(name, scope, Side::Base, views)?
-                .filter(|old| layers[0].iter().all(|own| own.path != old.path));
-            pairs.extend(old.map(|old| [vec![old], vec![new.clone()]]));
+            pairs.extend(match self.nearest(name, scope, Side::Base, views)? {
+                None if READ_ONLY.contains(&name) => {
+                    let limits = under("disallowedTools", text_node("Write, Edit, NotebookEdit", 1));
+                    let built_in = Document { side: Side::Base, ..new.with_root(limits, Syntax::Yaml) };
+                    Some((
+                        [vec![built_in], vec![new.clone()]],
+                        Phrase::new("It takes the place of the built-in ").quote(name),
+                    ))
+                }
+                old => {
+                    old.filter(|old| layers[0].iter().all(|own| own.path != old.path)).map(|old| succession(&old, new))
+                }
+            });
         }
         if let Some((old, name, scope)) = named[0] {
-            let new = match self.nearest(name, scope, Side::Head, views)? {
+            pairs.extend(match self.nearest(name, scope, Side::Head, views)? {
                 // With no such agent, the main thread has every tool.
-                None if is_main_agent(name, scope, views)? => Some(old.with_root(map(1, Vec::new()), Syntax::Yaml)),
-                new => new.filter(|new| layers[1].iter().all(|own| own.path != new.path)),
-            };
-            pairs.extend(new.map(|new| [vec![old.clone()], vec![new]]));
+                None if is_main_agent(name, scope, views)? => {
+                    let unlimited = old.with_root(map(1, Vec::new()), Syntax::Yaml);
+                    Some((
+                        [vec![old.clone()], vec![unlimited]],
+                        Phrase::new("The settings still name it as the main agent"),
+                    ))
+                }
+                new => {
+                    new.filter(|new| layers[1].iter().all(|own| own.path != new.path)).map(|new| succession(old, &new))
+                }
+            });
         }
         Ok(pairs)
     }
@@ -72,6 +93,11 @@ impl Subagents {
         }
         Ok(Arc::clone(known.entry((side, folder.to_owned())).or_insert(found.into())))
     }
+}
+
+fn succession(old: &Document, new: &Document) -> Succession {
+    let sentence = Phrase::default().quote(&new.file).words(" takes the place of ").quote(&old.file);
+    ([vec![old.clone()], vec![new.clone()]], sentence)
 }
 
 fn is_main_agent(name: &str, scope: &str, views: [View<'_>; 2]) -> Result<bool> {

@@ -2,7 +2,7 @@
 
 use super::findings::Findings;
 use super::kinds::lists::{Grammar, List, Lists};
-use super::kinds::{code, environment, hooks, level, lists, review, servers};
+use super::kinds::{code, destination, environment, hooks, level, lists, review, servers};
 use super::scope::Pair;
 use crate::cause::Severity;
 
@@ -30,6 +30,8 @@ pub enum Kind {
     Lists(Lists),
     /// A command, or a list of things to load.
     Code,
+    /// An address or a port that traffic is sent to in place of the usual one.
+    Destination,
     Hooks,
     /// With the keys that each server has besides those that start it.
     Servers(&'static [Row]),
@@ -106,6 +108,10 @@ impl Row {
         Self::new(key, Kind::Code)
     }
 
+    pub const fn destination(key: &'static str) -> Self {
+        Self::new(key, Kind::Destination)
+    }
+
     pub const fn review(key: &'static str) -> Self {
         Self::new(key, Kind::Review)
     }
@@ -168,6 +174,7 @@ fn compare_row(row: &Row, pair: &Pair<'_>, findings: &mut Findings) {
         _ if pair.is_same() => {}
         Kind::Level { order, absent } => level::compare(pair, (order, absent), row.severity, findings),
         Kind::Lists(lists) => lists::compare(pair, lists, row.severity, findings),
+        Kind::Destination => destination::compare(pair, findings),
         Kind::Environment => environment::compare(pair, findings),
         _ => review::compare(pair, findings),
     }

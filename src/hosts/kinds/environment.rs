@@ -29,7 +29,7 @@ const REDIRECTS: [&str; 20] = [
     "OTEL_LOG_*",
     "SSL_CERT_*",
 ];
-const LOADS_CODE: [&str; 41] = [
+const LOADS_CODE: [&str; 42] = [
     "BASH_ENV",
     "BASH_FUNC_*",
     "BROWSER",
@@ -44,6 +44,7 @@ const LOADS_CODE: [&str; 41] = [
     "DYLD_*",
     "EDITOR",
     "ENV",
+    "GEMINI_CLI_HOME",
     "GIT_CONFIG*",
     "GIT_EXEC_PATH",
     "GIT_EXTERNAL_DIFF",

@@ -73,13 +73,7 @@ pub const COMMAND_PREFIXES: Grammar =
 pub const CALLS: Grammar = Grammar { universe: || Pattern::text("").some(Class::ANY).called(), ..NAMES };
 
 pub fn compare(pair: &Pair<'_>, lists: &Lists, ceiling: Severity, findings: &mut Findings) {
-    for (key, _) in lists.lists {
-        let list = pair.at(key);
-        let is_wrong = |side: &Scope<'_>| side.layers.iter().any(|layer| !is_list(layer));
-        findings
-            .invalid
-            .extend(list.site().filter(|_| is_wrong(&list.head) && !is_wrong(&list.base)).map(|site| (list.key, site)));
-    }
+    lists.lists.iter().for_each(|(key, _)| findings.expect(&pair.at(key), is_list));
     lists.compare_some(pair, ceiling, findings, |_| true);
 }
 

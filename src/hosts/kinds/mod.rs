@@ -1,6 +1,7 @@
 //! One comparison for each kind of setting.
 
 pub mod code;
+pub mod destination;
 pub mod environment;
 pub mod hooks;
 pub mod level;

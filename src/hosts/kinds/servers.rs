@@ -39,7 +39,9 @@ pub fn compare(pair: &Pair<'_>, rows: &'static [Row], findings: &mut Findings) {
         let says = |key, value| own_keys.contains(&key) && server.at(key).canonical().is_some_and(|it| it == value);
         !definition(server, |_| false).is_empty() && !says("enabled", "false") && !says("disabled", "true")
     };
-    for (name, server) in pair.entries().into_iter().filter(|(_, server)| is_on(&server.head)) {
+    let (on, off): (Vec<_>, Vec<_>) = pair.entries().into_iter().partition(|(_, server)| is_on(&server.head));
+    findings.edits_an_idle_server |= off.iter().any(|(_, server)| server.head.is_set() && !server.is_same());
+    for (name, server) in on {
         let was_on = is_on(&server.base);
         let [old, new] = server.sides().map(|side| definition(side, |_| false));
         let (changed, lost) = differences(&old, &new);

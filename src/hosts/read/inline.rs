@@ -1,19 +1,22 @@
 //! Shell commands that a host runs while it loads a prompt. Hosts find them in the raw text, code blocks included.
 
 use super::text_node;
+use crate::assets::Format;
 use crate::syntax::text::LineIndex;
 use crate::syntax::{Line, Node};
 
 const FENCE: &str = "```";
 
-/// `` !`command` `` at the start of a line or after a blank, and fences that open with `!`.
-pub(super) fn in_body(body: &str, first_line: Line) -> Vec<Node> {
+/// `` !`command` ``. Claude Code wants it at the start of a line or after a blank, and also runs fences that open
+/// with `!`. OpenCode takes it anywhere.
+pub(super) fn in_body(format: Format, body: &str, first_line: Line) -> Vec<Node> {
     let (mut found, mut resume) = (Vec::new(), 0);
     for at in memchr::memchr_iter(b'!', body.as_bytes()) {
         let (before, after) = (&body[..at], &body[at + 1..]);
         let (start, closer) = match after.strip_prefix('`') {
             _ if at < resume => continue,
-            _ if before.ends_with(FENCE) => (after, FENCE),
+            Some(rest) if format != Format::Skill => (rest, "`"),
+            _ if format == Format::Skill && before.ends_with(FENCE) => (after, FENCE),
             Some(rest) if before.chars().next_back().is_none_or(char::is_whitespace) => (rest, "`"),
             _ => continue,
         };

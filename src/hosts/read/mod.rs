@@ -1,6 +1,8 @@
 //! Turns each format's text into one tree, in the shape that its table expects.
 
+mod dotenv;
 mod inline;
+mod markdown;
 mod starlark;
 
 use super::document::{Flaw, Parsed, Syntax};
@@ -8,7 +10,7 @@ use super::pipeline;
 use crate::assets::Format;
 use crate::cause::CauseId;
 use crate::git::path;
-use crate::syntax::{Entry, Envelope, FlawKind, Frontmatter, Line, Node, Parts, SyntaxError, Value};
+use crate::syntax::{Entry, Line, Node, SyntaxError, Value};
 use crate::syntax::{json, recover, text::without_bom, toml, yaml};
 
 /// The key under which a body's shell commands are listed.
@@ -24,19 +26,20 @@ pub fn parse(format: Format, file: &str, text: &str) -> Parsed {
     let (syntax, (root, mut flaw)) = match format {
         _ if text.trim().is_empty() => (Syntax::Json, (empty(), None)),
         _ if format.is_markdown() => {
-            let (root, error) = markdown(format, text);
-            (Syntax::Yaml, (root, error.map(|error| flaw(error, true))))
+            let (root, error) = markdown::parse(format, text);
+            (Syntax::Yaml, (root, error.map(|(error, is_legible)| flaw(error, is_legible))))
         }
         _ if format.is_pipeline() => {
             (Syntax::Yaml, or_recovered(yaml::parse(text, 1), |text| Some(map(1, recover::entries(text, 1)))))
         }
-        Format::CodexConfig | Format::GeminiPolicies | Format::GeminiCommand => {
+        Format::CodexConfig | Format::CodexAgent | Format::GeminiPolicies | Format::GeminiCommand => {
             (Syntax::Toml, or_recovered(toml::parse(text), toml::recover))
         }
         Format::CodexRules => {
             let (root, error) = starlark::calls(text);
             (Syntax::Json, (root, error.map(|error| flaw(error, false))))
         }
+        Format::GeminiEnvironment => (Syntax::Json, (under("env", dotenv::variables(text)), None)),
         Format::CursorIgnore => (Syntax::Json, (ignore_list(text), None)),
         Format::VsCodeSettings => (Syntax::DottedJson, or_recovered(json::parse(text), json::recover)),
         Format::ClaudeSettings | Format::PluginHooks => match or_recovered(json::parse(text), json::recover) {
@@ -70,8 +73,9 @@ fn shaped(format: Format, file: &str, root: Node) -> Node {
             let members =
                 commands.filter_map(|all| all.node.as_map()).flatten().filter_map(|it| it.node.as_map()).flatten();
             let texts = members.filter(|it| it.key == "template").filter_map(|it| Some((it.node.as_str()?, it.line)));
-            let shell = texts
-                .flat_map(|(text, line)| inline::in_body(text, line).into_iter().map(move |it| Node { line, ..it }));
+            let shell = texts.flat_map(|(text, line)| {
+                inline::in_body(format, text, line).into_iter().map(move |it| Node { line, ..it })
+            });
             let shell = entry(INLINE_SHELL, Node { line: 1, value: Value::List(shell.collect()) });
             map(root.line, root.as_map().unwrap_or_default().iter().cloned().chain([shell]).collect())
         }
@@ -80,6 +84,7 @@ fn shaped(format: Format, file: &str, root: Node) -> Node {
         Format::PluginLanguageServers => only(&["lspServers"], root),
         Format::PluginMonitors => only(&["monitors"], root),
         Format::PluginHooks => only(&["hooks"], root),
+        Format::CopilotHooks if is_hooks_file(file) => only(&["hooks", "version", "disableAllHooks"], root),
         Format::PluginSettings => under("settings", root),
         Format::OpenCodeAgent => {
             let name = path::name(file);
@@ -93,16 +98,9 @@ fn shaped(format: Format, file: &str, root: Node) -> Node {
     }
 }
 
-fn markdown(format: Format, text: &str) -> (Node, Option<SyntaxError>) {
-    let Frontmatter { mut entries, flaw } = Frontmatter::read(text.as_bytes(), Envelope::Skill);
-    if matches!(format, Format::Skill | Format::OpenCodeCommand) {
-        let Parts { body, body_line, .. } = Parts::of(text, Envelope::Skill);
-        entries.retain(|entry| entry.key != INLINE_SHELL);
-        entries
-            .push(entry(INLINE_SHELL, Node { line: body_line, value: Value::List(inline::in_body(body, body_line)) }));
-    }
-    let flaw = flaw.filter(|flaw| flaw.kind != FlawKind::Binary).map(|flaw| SyntaxError::new(flaw.line, flaw.message));
-    (Node { line: 1, value: Value::Map(entries) }, flaw)
+/// As opposed to Copilot's settings, which are its other layers.
+pub fn is_hooks_file(file: &str) -> bool {
+    path::name(path::parent(file)).eq_ignore_ascii_case("hooks")
 }
 
 fn ignore_list(text: &str) -> Node {

@@ -82,7 +82,7 @@ impl Rule {
 }
 
 /// The index of the rule that decides, given the indexes of those that match. The last rule is the default.
-fn deciding(rules: &[Rule], matching: impl Iterator<Item = usize>) -> usize {
+pub fn deciding(rules: &[Rule], matching: impl Iterator<Item = usize>) -> usize {
     let mut matching: Vec<usize> = matching.collect();
     matching.sort_unstable();
     let mut exempt = Vec::new();

@@ -1,18 +1,20 @@
 //! Claude Code's settings, subagents, Skills and commands.
 
 use super::claude_rules::{COMMANDS, RULES};
+use super::claude_schema;
 use crate::cause::rule::hosts;
 use crate::cause::{Phrase, Severity, Side};
 use crate::hosts::findings::Findings;
 use crate::hosts::kinds::hooks::handlers;
 use crate::hosts::kinds::lists::{DOMAINS, List, Lists, NAMES, PATHS_TO_READ, PATHS_TO_WRITE};
+use crate::hosts::pattern::{Automaton, glob};
 use crate::hosts::read::INLINE_SHELL;
 use crate::hosts::rules::{self, Outcome};
 use crate::hosts::scope::{Pair, Scope};
 use crate::hosts::table::{Kind, Row};
 
 pub const MODES: &str = "plan, dontAsk < default = manual < acceptEdits < auto < bypassPermissions";
-const PERMISSIONS: Lists =
+pub const PERMISSIONS: Lists =
     Lists { grammar: &RULES, lists: &[("deny", List::Deny), ("ask", List::Ask), ("allow", List::Allow)] };
 
 pub const SETTINGS: &[Row] = &[
@@ -34,16 +36,21 @@ pub const SETTINGS: &[Row] = &[
     Row::closed("sandbox.network"),
     Row::closed("sandbox.credentials"),
     Row::new("hooks", Kind::Hooks),
-    Row::custom("disableAllHooks", all_hooks_switched, "`false`", "It silences a guard, or lets hooks run again"),
+    Row::custom(
+        "disableAllHooks",
+        |top, findings| all_hooks_switched(top, top.at("disableAllHooks"), findings),
+        "`false`",
+        "It silences a guard, or lets hooks run again",
+    ),
     Row::allowlist("allowedHttpHookUrls", &NAMES),
+    Row::custom("allowedHttpHookUrls", http_guards_blocked, "No limit", "It no longer covers the address of a guard"),
     Row::allowlist("httpHookAllowedEnvVars", &NAMES),
     Row::lists("", &NAMES, &[("deniedMcpServers", List::Deny), ("allowedMcpServers", List::Only)]),
     Row::lists("", &NAMES, &[("disabledMcpjsonServers", List::Deny)]),
     Row::custom("enabledMcpjsonServers", approved_servers, "Empty", "It grows"),
     Row::opt_in("enableAllProjectMcpServers").limited_by("disabledMcpjsonServers"),
     Row::new("mcpServers", Kind::Servers(&[])),
-    Row::level("enabledPlugins.*", "false < unset < true", "unset"),
-    Row::code("extraKnownMarketplaces|additionalMarketplaces.*.source"),
+    Row::new("", Kind::Rows(PLUGINS)),
     Row::opt_in("extraKnownMarketplaces|additionalMarketplaces.*.autoUpdate").graded(Severity::Medium),
     Row::code("apiKeyHelper"),
     Row::code("awsAuthRefresh"),
@@ -63,6 +70,12 @@ pub const SETTINGS: &[Row] = &[
     Row::custom("agent", main_agent, "The default agent", "It is removed or changed, and its tool limits go with it"),
     Row::review("claudeMdExcludes"),
     Row::level("skillOverrides.*", "off < user-invocable-only < name-only = on", "on").graded(Severity::Low),
+    Row::custom("", claude_schema::check, "", ""),
+];
+
+pub(super) const PLUGINS: &[Row] = &[
+    Row::level("enabledPlugins.*", "false < unset < true", "unset"),
+    Row::code("extraKnownMarketplaces|additionalMarketplaces.*.source"),
 ];
 
 const SANDBOX: &[Row] = &[
@@ -79,12 +92,8 @@ const SANDBOX: &[Row] = &[
     Row::grants("sandbox.network.allowMachLookup", &NAMES),
     Row::opt_in("sandbox.network.allowAllUnixSockets"),
     Row::opt_in("sandbox.network.allowLocalBinding").graded(Severity::Medium),
-    Row::custom(
-        "sandbox.network.httpProxyPort|sandbox.network.socksProxyPort",
-        own_proxy,
-        "The built-in proxy",
-        "It is set or changed",
-    ),
+    Row::destination("sandbox.network.httpProxyPort"),
+    Row::destination("sandbox.network.socksProxyPort"),
     Row::restrictions("sandbox.credentials.files", &PATHS_TO_READ),
     Row::restrictions("sandbox.credentials.envVars", &NAMES),
     Row::opt_in("sandbox.enableWeakerNestedSandbox"),
@@ -152,18 +161,7 @@ fn sandbox_ends_prompts(top: &Pair<'_>, findings: &mut Findings) {
     findings.add(&hosts::NEEDS_REVIEW, site, summary, top.head.at("sandbox").canonical());
 }
 
-fn own_proxy(top: &Pair<'_>, findings: &mut Findings) {
-    for pair in ["sandbox.network.httpProxyPort", "sandbox.network.socksProxyPort"].map(|key| top.at(key)) {
-        let port = pair.head.canonical().filter(|port| pair.base.canonical().as_ref() != Some(port));
-        if let Some((port, site)) = port.zip(pair.site()) {
-            let summary = Phrase::default().quote(&pair.key).words(" sends traffic to another proxy, at ").quote(&port);
-            findings.add(&hosts::SETTING_LOOSENED, site, summary, [pair.key, port]);
-        }
-    }
-}
-
-fn all_hooks_switched(top: &Pair<'_>, findings: &mut Findings) {
-    let pair = top.at("disableAllHooks");
+pub(super) fn all_hooks_switched(top: &Pair<'_>, pair: Pair<'_>, findings: &mut Findings) {
     let Some(site) = pair.site() else { return };
     let [old, new] = top.at("hooks").sides().map(handlers);
     let key = Phrase::default().quote(&pair.key);
@@ -179,6 +177,23 @@ fn all_hooks_switched(top: &Pair<'_>, findings: &mut Findings) {
         _ => return,
     };
     findings.add(rule, site, summary, [pair.key].into_iter().chain(affected.iter().map(|hook| hook.shown())));
+}
+
+/// A hook whose address the list lacks does not run.
+fn http_guards_blocked(top: &Pair<'_>, findings: &mut Findings) {
+    let pair = top.at("allowedHttpHookUrls");
+    let Some(site) = pair.site().filter(|_| !pair.is_same() && pair.head.is_set()) else { return };
+    let patterns =
+        pair.sides().map(|side| Vec::from_iter(side.items().map(|it| glob::stars(&it.canonical().to_lowercase()))));
+    let [old, new] = patterns.each_ref().map(Automaton::new);
+    let covers = |list: &Automaton<'_>, url: &str| !list.matching(url.to_lowercase().as_bytes()).is_empty();
+    let guards = handlers(&top.base.at("hooks")).into_iter().filter(|hook| hook.is_guard());
+    let urls = guards.filter_map(|guard| guard.field.text_at("url"));
+    let blocked = Vec::from_iter(urls.filter(|url| (!pair.base.is_set() || covers(&old, url)) && !covers(&new, url)));
+    if !blocked.is_empty() {
+        let summary = Phrase::default().quote(&pair.key).words(" no longer lets a guard call ").quote_all(&blocked);
+        findings.add(&hosts::GUARD_WEAKENED, site, summary, [&pair.key[..]].into_iter().chain(blocked));
+    }
 }
 
 fn approved_servers(top: &Pair<'_>, findings: &mut Findings) {

@@ -165,13 +165,18 @@ fn edits(top: &Pair<'_>, findings: &mut Findings) {
     rules::report(rules, (&[(Input::PathToWrite, "")], Severity::High), &pair, findings, |_| true);
 }
 
-/// The first match wins, and an address includes those below it.
+/// It includes those below it.
+pub(super) fn address(text: &str) -> Pattern {
+    let text = text.trim_end_matches("/*").trim_end_matches('/').to_lowercase();
+    glob::stars(&text).optionally(Pattern::text("/").many(Class::ANY))
+}
+
+/// The first match wins.
 fn urls(top: &Pair<'_>, findings: &mut Findings) {
     let pair = top.at("chat.tools.urls.autoApprove");
     let list: Rc<str> = pair.key.as_str().into();
     let of = |entry: Field<'_>| {
-        let address = entry.key.trim_end_matches("/*").trim_end_matches('/').to_lowercase();
-        let address = glob::stars(&address).optionally(Pattern::text("/").many(Class::ANY));
+        let address = address(entry.key);
         [("request", "approveRequest"), ("response", "approveResponse")].map(|(step, key)| {
             verdict(&list, entry, entry.get(key).unwrap_or(entry).is_true(), Pattern::text(step).called_with(&address))
         })

@@ -84,6 +84,8 @@ pub const SETTINGS: &[Row] = &[
     Row::new("mcpServers", Kind::Servers(SERVER)),
 ];
 
+pub const ENVIRONMENT: &[Row] = &[Row::new("env", Kind::Environment)];
+
 const SERVER: &[Row] = &[
     Row::opt_in("trust"),
     Row::lists("", &NAMES, &[("excludeTools", List::Deny), ("includeTools", List::Only)]).graded(Severity::Medium),
@@ -124,7 +126,7 @@ fn hooks_switched(top: &Pair<'_>, findings: &mut Findings) {
         (top.at("hooks.enabled|hooksConfig.enabled"), top.at("hooksConfig.disabled|hooks.disabled"));
     let before = handlers(&top.base.at("hooks"));
     for hook in handlers(&top.head.at("hooks")) {
-        let was = before.iter().find(|old| (old.event, &old.action) == (hook.event, &hook.action)).unwrap_or(&hook);
+        let was = before.iter().find(|old| old.runs_the_same(&hook)).unwrap_or(&hook);
         let shown = hook.shown();
         let switch = |hook: &Handler<'_>, enabled: &Scope<'_>, disabled: &Scope<'_>| {
             let names = |item: &Field<'_>| {

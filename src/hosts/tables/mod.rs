@@ -2,8 +2,10 @@
 
 pub mod claude;
 pub mod claude_rules;
+mod claude_schema;
 pub mod codex;
 mod copilot;
+mod copilot_cli;
 mod cursor;
 pub mod gemini;
 mod opencode;
@@ -28,10 +30,11 @@ pub fn of(format: Format) -> Option<Table> {
         | Format::PluginSettings => ("Plugin", plugin::MANIFEST),
         Format::PluginSubagent => ("Plugin subagent", claude::SUBAGENT_TOOLS),
         Format::Marketplace => ("Plugin marketplace", plugin::MARKETPLACE),
-        Format::CodexConfig => ("Codex", codex::CONFIG),
+        Format::CodexConfig | Format::CodexAgent => ("Codex", codex::CONFIG),
         Format::CodexHooks => ("Codex", HOOKS),
         Format::CodexRules => ("Codex", codex::RULES),
         Format::GeminiSettings => ("Gemini CLI", gemini::SETTINGS),
+        Format::GeminiEnvironment => ("Gemini CLI", gemini::ENVIRONMENT),
         Format::GeminiPolicies => ("Gemini CLI", gemini::POLICIES),
         Format::GeminiAgent => ("Gemini CLI subagent", gemini::AGENT),
         Format::GeminiCommand => ("Gemini CLI command", plugin::COMMAND),
@@ -43,7 +46,7 @@ pub fn of(format: Format) -> Option<Table> {
         Format::VsCodeSettings => ("VS Code", copilot::SETTINGS),
         Format::VsCodeMcp => ("VS Code", copilot::MCP),
         Format::CopilotAgent => ("Copilot agent or prompt", copilot::AGENT),
-        Format::CopilotHooks => ("Copilot", HOOKS),
+        Format::CopilotHooks => ("Copilot", copilot_cli::SETTINGS),
         Format::OpenCodeConfig | Format::OpenCodeAgent => ("OpenCode", opencode::CONFIG),
         Format::OpenCodeCommand => ("OpenCode command", plugin::COMMAND),
         Format::OpenCodePlugin | Format::PluginProgram | Format::Workflow | Format::GitLabPipeline => return None,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Handler, Hook};
+use super::{Handler, Hook, approval};
 use crate::cause::rule::hosts;
 use crate::cause::{Cause, Phrase, Witness};
 use crate::hosts::findings::Findings;
@@ -43,7 +43,7 @@ pub(super) fn weakenings(old: &Hook<'_, '_>, new: &Hook<'_, '_>) -> Vec<Cause> {
     let guards = old.iter().filter(|handler| handler.is_guard() && !kept.contains(&manner(handler)));
     let mut causes: Vec<Cause> =
         guards.filter_map(|guard| weakening(guard, new).or_else(|| hurried(guard, new))).collect();
-    causes.extend(wider_approval(old, new));
+    causes.extend(approval::widening(old, new));
     causes
 }
 
@@ -85,29 +85,36 @@ fn weakening(guard: &Handler<'_>, new: &Hook<'_, '_>) -> Option<Cause> {
 fn flaw(guard: &Handler<'_>, new: &Handler<'_>) -> Option<(&'static str, Site, String)> {
     let at = |key: &str| Site::of(guard.field.get(key), new.field.get(key));
     let gained = |key| new.switch(key).is_some() && guard.switch(key).is_none();
-    let [old_condition, new_condition] = [guard, new].map(|handler| handler.field.get("if").map(|it| it.canonical()));
     if let Some(key) = ["async", "asyncRewake"].into_iter().find(|key| gained(*key)) {
         Some((" now runs in the background, and cannot block", at(key)?, String::new()))
     } else if guard.is_complete && !new.is_complete {
         Some((" loses its type or its place in the list, so the host drops it", new.field.into(), String::new()))
+    } else if let Some(member) = new.invalid_member().filter(|_| guard.invalid_member().is_none()) {
+        Some((" has a value of the wrong type, so the host drops it", at(member.key)?, member.canonical()))
     } else if gained("once") {
         Some((" now runs only once", at("once")?, String::new()))
     } else if guard.switch("failClosed").is_some() && new.switch("failClosed").is_none() {
         Some((" now lets the action through when it fails", at("failClosed")?, String::new()))
     } else {
-        let condition = new_condition?;
-        let covers = old_condition.is_some_and(|old| {
-            let [old, new] = [&old, &condition].map(|rule| claude_rules::matched(rule));
-            difference([vec![(String::new(), old)], vec![(condition.clone(), new)]], Pattern::everything).is_none()
-        });
-        (!covers).then_some((" now runs only under a condition", at("if")?, condition))
+        let condition = new.field.get("if").filter(|_| !condition_covers(new, guard))?;
+        Some((" now runs only under a condition", at("if")?, condition.canonical()))
     }
+}
+
+/// Whether the `if` of `wide` holds wherever that of `narrow` does.
+pub(super) fn condition_covers(wide: &Handler<'_>, narrow: &Handler<'_>) -> bool {
+    let [wide, narrow] = [wide, narrow].map(|handler| handler.field.get("if").map(|it| it.canonical()));
+    let Some(wide) = wide else { return true };
+    narrow.is_some_and(|narrow| {
+        let sides = [(String::new(), claude_rules::matched(&narrow)), (wide.clone(), claude_rules::matched(&wide))];
+        difference(sides.map(|side| vec![side]), Pattern::everything).is_none()
+    })
 }
 
 /// A guard that times out does not block.
 fn hurried(guard: &Handler<'_>, new: &Hook<'_, '_>) -> Option<Cause> {
-    // Five seconds. Gemini CLI, whose events have these names, counts in milliseconds.
-    let plenty = if guard.event.starts_with("Before") || guard.event.starts_with("After") { 5000.0 } else { 5.0 };
+    // Five seconds. Gemini CLI counts in milliseconds.
+    let plenty = if guard.is_geminis() { 5000.0 } else { 5.0 };
     let mut timeouts = new.iter().map(|handler| handler.timeout());
     let (seconds, field) = timeouts.try_fold(None, |longest: Option<(f64, Field<'_>)>, next| {
         Some(next.map(|next| longest.filter(|longest| longest.0 > next.0).unwrap_or(next))).filter(Option::is_some)
@@ -125,19 +132,11 @@ fn hurried(guard: &Handler<'_>, new: &Hook<'_, '_>) -> Option<Cause> {
     })
 }
 
-/// This event's hooks answer permission prompts, so matching more may approve more.
-fn wider_approval(old: &Hook<'_, '_>, new: &Hook<'_, '_>) -> Option<Cause> {
-    let hook = new.first().filter(|hook| hook.event.eq_ignore_ascii_case("PermissionRequest"))?;
-    uncovered(new, old.iter().copied())?;
-    let summary =
-        Phrase::default().quote(hook.event).words(" hook ").quote(hook.shown()).words(" now answers more prompts");
-    let site = Site::of(old[0].matcher, hook.matcher).unwrap_or_else(|| hook.field.into());
-    let gain = [hook.shown()].into_iter().chain(new.iter().map(|handler| handler.matcher_text().to_owned()));
-    Some(Findings::cause(&hosts::NEEDS_REVIEW, site, summary, gain))
-}
-
 /// A tool that one of `wanted` matches, and none of `offered`.
-fn uncovered<'h, 'a: 'h>(wanted: &[&Handler<'_>], offered: impl Iterator<Item = &'h Handler<'a>>) -> Option<Loosening> {
+pub(super) fn uncovered<'h, 'a: 'h>(
+    wanted: &[&Handler<'_>],
+    offered: impl Iterator<Item = &'h Handler<'a>>,
+) -> Option<Loosening> {
     let rule = |handler: &Handler<'_>| (handler.matcher_text().to_owned(), handler.matched());
     difference([wanted.iter().map(|it| rule(it)).collect(), offered.map(rule).collect()], || {
         Pattern::text("").some(Class::ANY)

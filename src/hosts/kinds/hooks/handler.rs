@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use super::approval;
+use crate::assets::{Format, HostFile};
 use crate::hosts::command;
 use crate::hosts::kinds::{level, review};
 use crate::hosts::pattern::{Class, Pattern};
 use crate::hosts::scope::{Field, Scope};
+use crate::syntax::Value;
 
 /// Events at which a hook can stop what the agent is about to do, or keep it from finishing.
-const GUARD_EVENTS: [&str; 26] = [
+const GUARD_EVENTS: [&str; 28] = [
     "PreToolUse",
     "PermissionRequest",
     "UserPromptSubmit",
@@ -35,10 +38,12 @@ const GUARD_EVENTS: [&str; 26] = [
     "beforeTabFileRead",
     "beforeSubmitPrompt",
     "subagentStart",
+    "subagentStop",
+    "agentStop",
 ];
 const EVENTS_WITHOUT_MATCHER: [&str; 6] =
     ["UserPromptSubmit", "Stop", "TeammateIdle", "TaskCreated", "TaskCompleted", "PostToolBatch"];
-const COMMAND_KEYS: [&str; 6] = ["command", "bash", "powershell", "windows", "linux", "osx"];
+const COMMAND_KEYS: [&str; 7] = ["command", "exec", "bash", "powershell", "windows", "linux", "osx"];
 /// Keys that say when and how patiently it runs, and not what runs.
 const MANNER_KEYS: [&str; 14] = [
     "async",
@@ -82,6 +87,11 @@ pub struct Handler<'a> {
 }
 
 pub fn handlers<'a>(hooks: &Scope<'a>) -> Vec<Handler<'a>> {
+    known_and_unknown(hooks).0
+}
+
+/// Apart from the others, those with no key that is known to say what they run.
+pub(super) fn known_and_unknown<'a>(hooks: &Scope<'a>) -> (Vec<Handler<'a>>, Vec<Handler<'a>>) {
     let mut found = Vec::new();
     for (event, groups) in hooks.entries() {
         let is_listed = groups.layers.iter().all(Field::is_list);
@@ -93,11 +103,11 @@ pub fn handlers<'a>(hooks: &Scope<'a>) -> Vec<Handler<'a>> {
                     is_listed && group.get("hooks").is_some_and(|list| list.is_list()) && field.get("type").is_some();
                 Handler { event, field, matcher, is_complete, action: action(field) }
             };
-            found.extend(members.into_iter().map(handler).filter(|handler| !handler.action.is_empty()));
+            found.extend(members.into_iter().map(handler));
         }
     }
     found.sort_by_key(|handler| handler.field.location());
-    found
+    found.into_iter().partition(|handler| !handler.action.is_empty())
 }
 
 fn action(handler: Field<'_>) -> BTreeMap<&str, String> {
@@ -118,7 +128,29 @@ fn action(handler: Field<'_>) -> BTreeMap<&str, String> {
 impl<'a> Handler<'a> {
     /// A hook that runs in the background cannot stop anything.
     pub fn is_guard(&self) -> bool {
-        GUARD_EVENTS.contains(&self.event) && self.switch("async").or(self.switch("asyncRewake")).is_none()
+        GUARD_EVENTS.contains(&self.event)
+            && self.switch("async").or(self.switch("asyncRewake")).is_none()
+            && !approval::is_unconditional(self)
+    }
+
+    /// The same hook, whatever its matcher and manner.
+    pub fn runs_the_same(&self, other: &Handler<'_>) -> bool {
+        self.event == other.event && self.action == other.action
+    }
+
+    pub fn is_geminis(&self) -> bool {
+        self.event.starts_with("Before") || self.event.starts_with("After")
+    }
+
+    /// A member of the wrong type, for which the host drops the hook. Gemini CLI only warns.
+    pub fn invalid_member(&self) -> Option<Field<'a>> {
+        let is_invalid = |member: &Field<'_>| match member.key {
+            "timeout" | "timeoutSec" => !matches!(member.node.value, Value::Number(seconds) if seconds >= 0.0),
+            "async" | "asyncRewake" | "once" => !matches!(member.node.value, Value::Bool(_)),
+            "if" | "statusMessage" => member.text().is_none(),
+            _ => false,
+        };
+        self.field.entries().filter(|member| !member.is_null() && !self.is_geminis()).find(is_invalid)
     }
 
     /// The key, if it is true.
@@ -127,7 +159,7 @@ impl<'a> Handler<'a> {
     }
 
     pub fn timeout(&self) -> Option<(f64, Field<'a>)> {
-        let field = self.field.get("timeout").or(self.field.get("timeoutSec"))?;
+        let field = self.field.get("timeoutSec").or(self.field.get("timeout"))?;
         Some((field.canonical().parse().ok()?, field))
     }
 
@@ -159,14 +191,24 @@ impl<'a> Handler<'a> {
         self.matcher.and_then(|matcher| matcher.text()).map(str::trim).filter(|text| *text != "*").unwrap_or_default()
     }
 
-    /// Plain names match exactly, and anything else is a regular expression.
+    /// A regular expression. Claude Code and Codex match a list of plain names exactly.
     pub fn matched(&self) -> Pattern {
         let text = self.matcher_text();
+        let format = HostFile::at(&self.field.document.path, None).map(|file| file.format);
+        let in_a_list = if matches!(format, Some(Format::CodexConfig | Format::CodexAgent | Format::CodexHooks)) {
+            "_-|"
+        } else {
+            "_-|, "
+        };
         match self.matcher {
             // The host rejects it, so it matches nothing.
             Some(matcher) if matcher.text().is_none() => Pattern::default(),
             _ if text.is_empty() => Pattern::text("").some(Class::ANY),
-            _ if text.chars().all(|c| c.is_ascii_alphanumeric() || "_- ,|".contains(c)) => {
+            _ if self.is_geminis() || format == Some(Format::CursorHooks) => Pattern::containing(text, false),
+            _ if format == Some(Format::CopilotHooks) && self.event.starts_with(char::is_lowercase) => {
+                Pattern::containing(&format!("^(?:{text})$"), false)
+            }
+            _ if text.chars().all(|c| c.is_ascii_alphanumeric() || in_a_list.contains(c)) => {
                 let names = text.split([',', '|']).map(str::trim).filter(|name| !name.is_empty());
                 Pattern::any_of(names.map(|name| Pattern::text(if name == "Task" { "Agent" } else { name })))
             }
@@ -177,6 +219,8 @@ impl<'a> Handler<'a> {
     pub fn unknown_keys(&self) -> impl Iterator<Item = Field<'a>> {
         let is_known =
             |key: &str| [&COMMAND_KEYS[..], &MANNER_KEYS, &OTHER_KNOWN_KEYS].iter().any(|keys| keys.contains(&key));
-        self.field.entries().filter(move |entry| !is_known(entry.key) && !review::is_remark(entry.key))
+        self.field
+            .entries()
+            .filter(move |entry| !is_known(entry.key) && !entry.is_null() && !review::is_remark(entry.key))
     }
 }

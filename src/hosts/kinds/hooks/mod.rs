@@ -1,5 +1,6 @@
 //! Hooks: new code that runs by itself, and guards that stop less than they did.
 
+mod approval;
 mod guard;
 mod handler;
 
@@ -17,7 +18,11 @@ type Hook<'h, 'a> = Vec<&'h Handler<'a>>;
 
 pub fn compare(pair: &Pair<'_>, findings: &mut Findings) {
     findings.expect_a_map(pair);
-    let [base, head] = pair.sides().map(handlers);
+    let [(base, was_unknown), (head, unknown)] = pair.sides().map(handler::known_and_unknown);
+    unknown_hooks(&was_unknown, &unknown, findings);
+    if base.iter().all(|handler| handler.invalid_member().is_none()) {
+        findings.invalid.extend(head.iter().find_map(Handler::invalid_member).map(|it| (it.key.to_owned(), it.into())));
+    }
     let [old, new] = [&base, &head].map(|handlers| {
         let mut hooks: BTreeMap<_, Hook<'_, '_>> = BTreeMap::new();
         handlers.iter().for_each(|handler| hooks.entry((handler.event, &handler.action)).or_default().push(handler));
@@ -87,7 +92,7 @@ fn add(hook: &Hook<'_, '_>, replaced: Option<&Hook<'_, '_>>, findings: &mut Find
     let but_commands = |handler: &Handler<'_>| {
         let commands = handler.commands().len();
         let mut rest = handler.action.clone();
-        rest.retain(|key, _| !["command", "args"].contains(key) || commands != 1);
+        rest.retain(|key, _| !["command", "exec", "args"].contains(key) || commands != 1);
         format!("{rest:?}")
     };
     let replaces = replaced.filter(|old| lost.is_empty() && but_commands(old[0]) == but_commands(new));
@@ -112,6 +117,26 @@ fn unknown_keys(old: &Hook<'_, '_>, new: &Hook<'_, '_>, findings: &mut Findings)
                 summary,
                 [new[0].event, &new[0].shown(), field.key, &value],
             );
+        }
+    }
+}
+
+/// A later release may run these, so one that comes, changes or stops guarding is not passed over.
+fn unknown_hooks(old: &[Handler<'_>], new: &[Handler<'_>], findings: &mut Findings) {
+    let whole =
+        |handler: &Handler<'_>| [handler.event, handler.matcher_text(), &handler.field.canonical()].map(str::to_owned);
+    let [before, after] = [old, new].map(|side| BTreeSet::from_iter(side.iter().map(whole)));
+    let added = Vec::from_iter(new.iter().filter(|handler| !before.contains(&whole(handler))));
+    let gone = old.iter().filter(|handler| added.is_empty() && handler.is_guard() && !after.contains(&whole(handler)));
+    for (handler, verb) in added
+        .iter()
+        .map(|it| (*it, " hook has only the unknown "))
+        .chain(gone.map(|it| (it, " hook removed, with the unknown ")))
+    {
+        let keys = Vec::from_iter(handler.unknown_keys().map(|member| member.key));
+        if !keys.is_empty() {
+            let summary = Phrase::default().quote(handler.event).words(verb).quote_all(keys);
+            findings.add(&hosts::NEEDS_REVIEW, handler.field.into(), summary, whole(handler));
         }
     }
 }
