@@ -1,17 +1,17 @@
 //! What the job around an agent gives it: a token, an audience and someone else's code.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::inputs;
-use super::step::{Step, Tool, condition};
+use super::step::{Operation, Step};
+use super::tool::Tool;
+use super::{checkout, environment, inputs};
 use crate::assets::View;
 use crate::cause::rule::hosts;
 use crate::cause::{Phrase, Severity};
 use crate::hosts::findings::Findings;
-use crate::hosts::kinds::environment;
-use crate::hosts::scope::{Field, Pair, Site};
+use crate::hosts::scope::{Field, Site};
 
 /// These run with secrets, on what a stranger wrote.
 const PRIVILEGED_TRIGGERS: [&str; 2] = ["pull_request_target", "workflow_run"];
@@ -27,8 +27,6 @@ const PUBLIC_TRIGGERS: [&str; 6] = [
 /// What a condition on who caused the run looks at.
 const SIGNS_OF_AN_AUDIENCE: [&str; 8] =
     ["false", "actor", "author_association", "login", "fork", "head.repo", "label", "permission"];
-const SIGNS_OF_THEIR_CODE: [&str; 6] =
-    ["merge_commit_sha", "pull_request.head", "head_ref", "refs/pull/", "workflow_run.head", "pr checkout"];
 const ACCESS: [&str; 3] = ["none", "read", "write"];
 const EVERY_SCOPE: &str = "every scope";
 
@@ -41,12 +39,13 @@ pub fn added(step: &Step<'_>, findings: &mut Findings) {
         (!triggers.is_empty()).then(|| Phrase::new("On ").quote_all(&triggers)),
         field.filter(|_| !writes.is_empty()).map(|_| Phrase::new("Its token writes ").quote_all(&writes)),
     ];
-    let summary = Phrase::new("The job ").quote(step.job.key).words(format!(" now runs {host}"));
-    let around =
-        step.on_the_way("if").into_iter().chain(step.on_the_way("environment")).chain([their_code(step)]).flatten();
-    let around = around.chain(step.environment().layers).chain([step.field]).map(|field| field.canonical());
-    let gain = [step.job.key.to_owned(), format!("{triggers:?} {token:?}")].into_iter().chain(around);
-    let mut cause = Findings::cause(&hosts::AGENT_STEP_ADDED, step.source.into(), summary, gain);
+    let summary = Phrase::new("The job ").quote(step.job()).words(format!("{}runs {host}", findings.telling.now()));
+    let limits = step.limits(&["if", "environment"]).into_iter().map(|limit| limit.field.canonical());
+    let operations = their_code(step).into_iter().chain([&step.operation]).map(Operation::canonical);
+    let variables = environment::names(step).map(|name| format!("{name}={:?}", step.context.variables.get(name)));
+    let gain = [step.job().to_owned(), format!("{triggers:?} {token:?}")];
+    let gain = gain.into_iter().chain(limits).chain(operations).chain(variables);
+    let mut cause = Findings::cause(&hosts::AGENT_STEP_ADDED, step.operation.source.into(), summary, gain);
     if triggers.iter().any(|trigger| PRIVILEGED_TRIGGERS.contains(trigger)) {
         cause.severity = Severity::Critical;
     }
@@ -54,12 +53,13 @@ pub fn added(step: &Step<'_>, findings: &mut Findings) {
 }
 
 pub fn compare(old: &Step<'_>, new: &Step<'_>, views: [View<'_>; 2], findings: &mut Findings) -> Result<()> {
-    let owner = |step: &Step<'_>| step.action().map(|(name, _)| name.split('/').next().unwrap_or_default().to_owned());
+    let owner =
+        |step: &Step<'_>| step.operation.action().map(|name| name.split('/').next().unwrap_or_default().to_owned());
     if owner(old) != owner(new) {
         added(new, findings);
         return Ok(());
     }
-    let job = || Phrase::new("The agent's job ").quote(new.job.key);
+    let job = || Phrase::new("The agent's job ").quote(new.job());
     let ((old_field, before), (new_field, after)) = (token(old), token(new));
     let access =
         |token: &BTreeMap<&str, usize>, scope: &str| token.get(scope).or(token.get(EVERY_SCOPE)).copied().unwrap_or(0);
@@ -67,7 +67,7 @@ pub fn compare(old: &Step<'_>, new: &Step<'_>, views: [View<'_>; 2], findings: &
     if let Some((scope, _)) = raised.first() {
         let [old_line, new_line] =
             [old_field, new_field].map(|field| field.map(|field| field.get(scope).unwrap_or(field)));
-        let was_removed = old.job.get("permissions").is_some() && new.job.get("permissions").is_none();
+        let was_removed = old.context.job.get("permissions").is_some() && new.context.job.get("permissions").is_none();
         let site = Site::of(
             old_line.filter(|it| it.key == **scope || was_removed || new_line.is_none()),
             new_line.filter(|_| !was_removed),
@@ -76,9 +76,9 @@ pub fn compare(old: &Step<'_>, new: &Step<'_>, views: [View<'_>; 2], findings: &
         let summary = job().words(" gets a token with ").quote_all(&gained);
         let at = findings.add(
             &hosts::SETTING_LOOSENED,
-            site.unwrap_or(new.job.into()),
+            site.unwrap_or(new.context.job.into()),
             summary,
-            [new.job.key.to_owned()].iter().chain(&gained),
+            [new.job().to_owned()].iter().chain(&gained),
         );
         if raised.iter().all(|(_, level)| **level < 2) {
             findings.causes[at].severity = Severity::Low;
@@ -97,17 +97,16 @@ pub fn compare(old: &Step<'_>, new: &Step<'_>, views: [View<'_>; 2], findings: &
     }
     if let Some(checkout) = their_code(new).filter(|_| their_code(old).is_none()) {
         let summary = job().words(" checks out the pull request's code while it holds secrets");
-        findings.add(&hosts::SETTING_LOOSENED, checkout.into(), summary, [new.job.key, "checkout"]);
+        findings.add(&hosts::SETTING_LOOSENED, checkout::site(checkout).into(), summary, [new.job(), "checkout"]);
     }
     audience(old, new, findings);
-    let variables = Pair { key: "env".to_owned(), base: old.environment(), head: new.environment() };
-    environment::compare_known(&variables, findings);
+    environment::compare([old, new], findings);
     inputs::compare([old, new], views, findings)
 }
 
 /// The block that applies, and the access that it gives to each scope. With no block, a repository may give all.
 fn token<'a>(step: &Step<'a>) -> (Option<Field<'a>>, BTreeMap<&'a str, usize>) {
-    let field = step.job.get("permissions").or(step.workflow().get("permissions"));
+    let field = step.context.permissions;
     let level = |field: Field<'_>| {
         ACCESS.iter().position(|name| field.text().is_some_and(|text| text.starts_with(name))).unwrap_or(2)
     };
@@ -118,41 +117,30 @@ fn token<'a>(step: &Step<'a>) -> (Option<Field<'a>>, BTreeMap<&'a str, usize>) {
     (field, scopes)
 }
 
-fn their_code<'a>(step: &Step<'a>) -> Option<Field<'a>> {
+fn their_code<'s, 'a>(step: &'s Step<'a>) -> Option<&'s Operation<'a>> {
     let has_secrets =
         step.triggers().keys().any(|trigger| PRIVILEGED_TRIGGERS.contains(trigger) || *trigger == "issue_comment");
-    let sources = |other: Field<'a>| {
-        let checkout =
-            other.get("with").filter(|_| other.text_at("uses").is_some_and(|uses| uses.contains("checkout")));
-        let run = other.get("run").filter(|run| run.text().is_some_and(|text| text.contains("checkout")));
-        checkout.and_then(|with| with.get("ref")).into_iter().chain(run)
-    };
-    let mut sources = step.job.get("steps").filter(|_| has_secrets)?.items().flat_map(sources);
-    sources.find(|field| field.text().is_some_and(|text| SIGNS_OF_THEIR_CODE.iter().any(|sign| text.contains(sign))))
+    let mut checkouts = has_secrets.then(|| checkout::all(&step.operations))?.into_iter();
+    checkouts.find(|checkout| checkout.is_their_code).map(|checkout| checkout.operation)
 }
 
-/// A check on who caused the run, or an environment's approval, that is not there any more as it was.
+/// A check on who caused the run, or an environment's approval, that no longer follows from what is there.
 fn audience(old: &Step<'_>, new: &Step<'_>, findings: &mut Findings) {
     for key in ["if", "environment"] {
-        let kept: BTreeSet<String> = new.on_the_way(key).into_iter().flatten().map(condition).collect();
-        for (before, after) in old.on_the_way(key).into_iter().zip(new.on_the_way(key)) {
-            let Some((was, site)) = before.map(condition).zip(Site::of(before, after)) else { continue };
-            let only_adds = |now: &String| {
-                *now == was || (now.starts_with(&format!("{was}&&")) && !now[was.len()..].contains("||"))
-            };
-            if (key != "if" || SIGNS_OF_AN_AUDIENCE.iter().any(|sign| was.contains(sign)))
-                && !kept.iter().any(only_adds)
-            {
-                let summary =
-                    Phrase::new("The ").quote(key).words(" that limits who can start the agent in ").quote(new.job.key);
-                let summary = summary.words(if after.is_some() { " changed" } else { " is removed" });
-                findings.add(
-                    &hosts::NEEDS_REVIEW,
-                    site,
-                    summary,
-                    [new.job.key, key].into_iter().chain(kept.iter().map(String::as_str)),
-                );
+        let kept = new.limits(&[key]);
+        let premises = Vec::from_iter(kept.iter().map(|limit| &limit.condition));
+        for before in old.limits(&[key]) {
+            let was = before.field.canonical();
+            let is_a_check = key != "if" || SIGNS_OF_AN_AUDIENCE.iter().any(|sign| was.contains(sign));
+            if !is_a_check || before.condition.follows_from(&premises, "") {
+                continue;
             }
+            let after = before.counterpart(&kept, &old.limits(&[key]));
+            let summary =
+                Phrase::new("The ").quote(key).words(" that limits who can start the agent in ").quote(new.job());
+            let summary = summary.words(if after.is_some() { " changed" } else { " is removed" });
+            let site = Site::of(Some(before.field), after).unwrap_or(before.field.into());
+            findings.add(&hosts::NEEDS_REVIEW, site, summary, [new.job(), key, &format!("{premises:?}")]);
         }
     }
 }

@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 
-use super::inputs::line_of;
+use super::step::Step;
+use super::variables::first_line;
 use crate::assets::{Format, View};
-use crate::cause::Side;
+use crate::cause::rule::hosts;
+use crate::cause::{Level, Phrase, Side};
 use crate::hosts::document::{Document, Syntax};
 use crate::hosts::findings::Findings;
 use crate::hosts::read::under;
@@ -12,9 +14,9 @@ use crate::hosts::scope::Pair;
 use crate::hosts::table::{self, Row};
 use crate::hosts::tables::{claude, gemini, plugin};
 use crate::hosts::{flaws, settings};
-use crate::syntax::imports::normalized;
 use crate::syntax::{Entry, Line, Node, Value, json};
 
+pub const SOURCES: &str = "--setting-sources";
 const KEYS: [(&str, Format, &[&[Row]]); 2] = [
     ("settings", Format::ClaudeSettings, &[claude::SETTINGS, gemini::SETTINGS]),
     ("mcp_config", Format::McpServers, &[plugin::MCP_SERVERS]),
@@ -22,16 +24,22 @@ const KEYS: [(&str, Format, &[&[Row]]); 2] = [
 /// For values that are neither: an expression, or a file that the job makes.
 const ELSEWHERE: &[Row] = &[Row::code("settings"), Row::code("mcp_config")];
 
-pub(super) fn compare(inputs: &Pair<'_>, views: [View<'_>; 2], findings: &mut Findings) -> Result<()> {
+pub(super) fn compare(
+    steps: [&Step<'_>; 2],
+    inputs: &Pair<'_>,
+    views: [View<'_>; 2],
+    findings: &mut Findings,
+) -> Result<()> {
     for (key, format, tables) in KEYS {
         let [mut known, mut unknown]: [[Vec<Document>; 2]; 2] = Default::default();
         for (side, scope) in [Side::Base, Side::Head].into_iter().zip(inputs.at(key).sides()) {
             for field in &scope.layers {
                 let text = field.text().unwrap_or_default();
                 let document = match json::parse(text).ok().filter(|root| root.as_map().is_some()) {
-                    Some(root) => Some(field.document.with_root(moved(root, line_of(*field, 0) - 1), Syntax::Json)),
+                    Some(root) => Some(field.document.with_root(moved(root, first_line(*field) - 1), Syntax::Json)),
                     None => {
-                        let file = normalized("", text.trim().trim_start_matches("${{ github.workspace }}"));
+                        let file =
+                            Some(steps[side as usize].context.locate(text.trim())).filter(|it| !it.starts_with('/'));
                         Document::load(views, [file.as_deref(); 2], format)?.into_iter().nth(side as usize).flatten()
                     }
                 };
@@ -46,6 +54,21 @@ pub(super) fn compare(inputs: &Pair<'_>, views: [View<'_>; 2], findings: &mut Fi
         findings.causes.extend(flaws::set_aside_unreadable(&mut known));
         tables.iter().for_each(|rows| table::compare(rows, &Pair::of(&known), findings));
         table::compare(ELSEWHERE, &Pair::of(&unknown), findings);
+    }
+    project_settings(&inputs.at(SOURCES), views, findings)
+}
+
+/// A step that stops loading the project's settings loses what they restrict.
+fn project_settings(sources: &Pair<'_>, views: [View<'_>; 2], findings: &mut Findings) -> Result<()> {
+    let loads = sources.sides().map(|side| side.text().is_none_or(|sources| sources.contains("project")));
+    let Some(site) = sources.site().filter(|_| loads == [true, false]) else { return Ok(()) };
+    let [_, project] = Document::load(views, [None, Format::ClaudeSettings.patterns().next()], Format::ClaudeSettings)?;
+    let mut lost = Findings::default();
+    table::compare(claude::SETTINGS, &Pair::of(&[Vec::from_iter(project), Vec::new()]), &mut lost);
+    if lost.causes.iter().any(|cause| cause.level == Level::Fail) {
+        let summary =
+            Phrase::default().quote(SOURCES).words(" leaves out the project's settings, restrictions included");
+        findings.add(&hosts::SETTING_LOOSENED, site, summary, [SOURCES]);
     }
     Ok(())
 }

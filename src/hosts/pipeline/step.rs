@@ -1,151 +1,168 @@
-//! Finds the steps that run an agent or this gate.
+//! A step that runs an agent or this gate, with all that holds for it, wherever that was written.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-use crate::hosts::command;
-use crate::hosts::document::Document;
-use crate::hosts::scope::{Field, Scope};
-use crate::syntax::shell::{self, Command};
+use super::condition::Condition;
+use super::shell::Escape;
+use super::tool::Tool;
+use super::variables::Variables;
+use crate::assets::Format;
+use crate::git::path;
+use crate::hosts::scope::{Field, Site};
+use crate::syntax::Line;
+use crate::syntax::imports::normalized;
 
-/// By the action's repository, whoever owns it.
-const ACTIONS: [(&str, &str); 8] = [
-    ("claude-code-action", "Claude Code"),
-    ("claude-code-base-action", "Claude Code"),
-    ("claude-code-security-review", "Claude Code"),
-    ("codex-action", "Codex"),
-    ("run-gemini-cli", "Gemini CLI"),
-    ("gemini-cli-action", "Gemini CLI"),
-    ("opencode", "OpenCode"),
-    ("cursor-action", "Cursor"),
-];
-/// Each program, the package that `npx` knows it by, and its host.
-const PROGRAMS: [(&str, &str, &str); 6] = [
-    ("claude", "@anthropic-ai/claude-code", "Claude Code"),
-    ("codex", "@openai/codex", "Codex"),
-    ("gemini", "@google/gemini-cli", "Gemini CLI"),
-    ("opencode", "opencode-ai", "OpenCode"),
-    ("cursor-agent", "cursor-agent", "Cursor"),
-    ("copilot", "@github/copilot", "Copilot"),
-];
-/// With one of these first, the program starts no agent.
-const HOUSEKEEPING: [&str; 14] = [
-    "--help",
-    "--version",
-    "-h",
-    "-v",
-    "auth",
-    "config",
-    "deploy",
-    "doctor",
-    "extensions",
-    "login",
-    "mcp",
-    "plugin",
-    "svc",
-    "update",
-];
+/// Both forges stop at about this many nested files.
+pub const MAX_NESTING: usize = 10;
+pub const WORKSPACE: &str = "${{ github.workspace }}";
+const OTHER_NAMES_OF_THE_ROOT: [&str; 3] = ["$GITHUB_WORKSPACE", "$CI_PROJECT_DIR", "$(git rev-parse --show-toplevel)"];
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tool {
-    Agent(&'static str),
-    Gate,
+/// A command or a `uses`, with the pipeline's own variables filled in.
+#[derive(Clone)]
+pub struct Operation<'a> {
+    /// The `uses` or script, at its line.
+    pub source: Field<'a>,
+    /// In GitLab, the job.
+    pub step: Field<'a>,
+    pub words: Vec<(String, Line)>,
+    /// Only an action has them.
+    pub inputs: Option<Vec<(Field<'a>, String)>>,
+}
+
+/// A key that can keep a step from running, or its failure from counting.
+pub struct Limit<'a> {
+    pub field: Field<'a>,
+    /// When it does not.
+    pub condition: Condition,
+}
+
+#[derive(Clone)]
+pub struct Context<'a> {
+    pub format: Format,
+    /// The file and the job that a run starts from, which may call others.
+    pub workflow: Field<'a>,
+    pub job: Field<'a>,
+    pub step: Field<'a>,
+    pub permissions: Option<Field<'a>>,
+    pub limits: Vec<Rc<Limit<'a>>>,
+    pub variables: Variables<'a>,
+    pub folder: String,
+    /// The files that led here, with `None` for a script in quotes.
+    nesting: Vec<Option<&'a str>>,
 }
 
 pub struct Step<'a> {
     pub tool: Tool,
-    pub job: Field<'a>,
-    /// In GitLab, the job itself.
-    pub field: Field<'a>,
-    /// Its `uses`, or the script that holds `command`.
-    pub source: Field<'a>,
-    pub command: Option<Command>,
+    pub operation: Operation<'a>,
+    pub context: Context<'a>,
+    pub escapes: BTreeSet<Escape>,
+    /// All that its job does, and its own index in that.
+    pub operations: Rc<[Operation<'a>]>,
+    pub at: usize,
 }
 
-pub fn steps(document: &Document) -> Vec<Step<'_>> {
-    let top = document.top();
-    let mut found = Vec::new();
-    if document.path.ends_with(".gitlab-ci.yml") {
-        for job in top.entries().filter(|job| !job.key.starts_with('.')) {
-            let scripts = ["before_script", "script"].into_iter().filter_map(|key| job.get(key));
-            found.extend(scripts.flat_map(Field::items).flat_map(|line| in_script(job, job, line)));
-        }
+impl<'a> Operation<'a> {
+    pub fn texts(&self) -> Vec<&str> {
+        self.words.iter().map(|(text, _)| &text[..]).collect()
     }
-    for job in top.get("jobs").into_iter().flat_map(Field::entries) {
-        // A job that calls a reusable workflow is its own one step.
-        for field in job.get("steps").unwrap_or(job).items() {
-            let uses = field.get("uses").and_then(|source| Some((source, action(source.text()?)?)));
-            found.extend(uses.map(|(source, tool)| Step { tool, job, field, source, command: None }));
-            found.extend(field.get("run").into_iter().flat_map(|script| in_script(job, field, script)));
-        }
+
+    /// Its action's repository or folder.
+    pub fn action(&self) -> Option<String> {
+        let (uses, _) = self.words.first().filter(|_| self.inputs.is_some())?;
+        uses.split('@').next().map(str::to_lowercase)
     }
-    found
+
+    pub fn input(&self, key: &str) -> Option<&(Field<'a>, String)> {
+        self.inputs.as_ref()?.iter().rfind(|(field, _)| field.key.eq_ignore_ascii_case(key))
+    }
+
+    /// Equal for two that do the same.
+    pub fn canonical(&self) -> String {
+        let inputs = self.inputs.iter().flatten().map(|(field, value)| format!(" {}={value}", field.key));
+        self.texts().join(" ") + &String::from_iter(BTreeSet::from_iter(inputs))
+    }
 }
 
-fn action(uses: &str) -> Option<Tool> {
-    let name = uses.split('@').next()?.to_lowercase();
-    let agent = ACTIONS.iter().find(|(repository, _)| name.split('/').nth(1) == Some(repository));
-    agent.map(|(_, host)| Tool::Agent(host)).or(name.contains("policygate").then_some(Tool::Gate))
+impl Limit<'_> {
+    /// What stands in its place among the other revision's limits. `own` are those of its own revision.
+    pub fn counterpart<'a>(&self, others: &[&Limit<'a>], own: &[&Limit<'_>]) -> Option<Field<'a>> {
+        let is_edited = |other: &&&Limit<'a>| own.iter().all(|limit| limit.condition != other.condition);
+        others.iter().filter(is_edited).map(|other| other.field).find(|field| field.key == self.field.key)
+    }
 }
 
-fn in_script<'a>(job: Field<'a>, field: Field<'a>, source: Field<'a>) -> Vec<Step<'a>> {
-    let commands = shell::parse(source.text().unwrap_or_default());
-    let step =
-        |command: &Command| Some(Step { tool: program(command)?, job, field, source, command: Some(command.clone()) });
-    shell::flatten(&commands).into_iter().filter_map(step).collect()
+impl<'a> Context<'a> {
+    pub fn new(format: Format, workflow: Field<'a>, job: Field<'a>) -> Self {
+        let (limits, variables, folder, nesting) = Default::default();
+        Self { format, workflow, job, step: job, permissions: None, limits, variables, folder, nesting }
+    }
+
+    /// `None` if the file leads back to itself, or lies too deep.
+    pub fn enter(&mut self, file: Option<Field<'a>>) -> Option<()> {
+        let path = file.map(|top| &*top.document.path);
+        let is_new = path.is_none() || !self.nesting.contains(&path);
+        (is_new && self.nesting.len() < MAX_NESTING).then(|| self.nesting.push(path))
+    }
+
+    pub fn limit(&mut self, field: Field<'a>, condition: Condition) {
+        self.limits.push(Rc::new(Limit { field, condition }));
+    }
+
+    /// A path from the root. One that leaves the repository starts with `/`.
+    pub fn locate(&self, word: &str) -> String {
+        let rooted = OTHER_NAMES_OF_THE_ROOT.iter().chain([&WORKSPACE]).find_map(|root| word.strip_prefix(root));
+        let beside = word.rsplit_once(')').filter(|(start, _)| start.starts_with("$(") && start.contains("dirname"));
+        let (folder, rest) = match (rooted, beside.zip(self.nesting.iter().flatten().last())) {
+            (Some(rest), _) => ("", rest),
+            (_, Some(((_, rest), script))) => (path::parent(script), rest),
+            _ if word.starts_with(['/', '~', '$']) || self.folder.starts_with('/') => return format!("/{word}"),
+            _ => (&self.folder[..], word),
+        };
+        normalized(folder, rest).unwrap_or_else(|| format!("/{word}"))
+    }
 }
 
-fn program(command: &Command) -> Option<Tool> {
-    let (program, arguments) = command::unwrapped(command).split_first()?;
-    let is_package =
-        |package: &str| program.text.strip_prefix(package).is_some_and(|rest| rest.is_empty() || rest.starts_with('@'));
-    let agent = PROGRAMS.iter().find(|(name, package, _)| program.file_name() == *name || is_package(package));
-    let is_housekeeping = arguments.first().is_some_and(|word| HOUSEKEEPING.contains(&&*word.text));
-    let gates = program.file_name() == "policygate"
-        && arguments.iter().any(|word| ["ci", "ci-report", "diff"].contains(&&*word.text));
-    agent.filter(|_| !is_housekeeping).map(|(.., host)| Tool::Agent(host)).or(gates.then_some(Tool::Gate))
-}
-
-/// For a file that does not parse, line by line.
-pub fn may_have_a_step(text: &str) -> bool {
-    text.lines().map(|line| line.trim_start_matches([' ', '\t', '-'])).any(|line| match line.split_once("uses:") {
-        Some((_, uses)) => action(uses.trim_start_matches([' ', '"', '\''])).is_some(),
-        None => shell::parse(line.trim_start_matches("run:")).iter().any(|command| program(command).is_some()),
-    })
+/// The events that start a workflow.
+pub fn triggers(workflow: Field<'_>) -> BTreeMap<&str, Field<'_>> {
+    let named = workflow.get("on").into_iter().flat_map(Field::items);
+    named
+        .flat_map(|item| item.text().map(|name| (name, item)).into_iter().chain(item.entries().map(|it| (it.key, it))))
+        .collect()
 }
 
 impl<'a> Step<'a> {
-    pub fn workflow(&self) -> Field<'a> {
-        self.job.document.top()
+    pub fn job(&self) -> &'a str {
+        self.context.job.key
     }
 
-    /// The events that start its workflow.
     pub fn triggers(&self) -> BTreeMap<&'a str, Field<'a>> {
-        let named = self.workflow().get("on").into_iter().flat_map(Field::items);
-        named
-            .flat_map(|item| {
-                item.text().map(|name| (name, item)).into_iter().chain(item.entries().map(|it| (it.key, it)))
-            })
-            .collect()
+        if self.context.format == Format::Workflow { triggers(self.context.workflow) } else { BTreeMap::new() }
     }
 
-    /// Its action's repository and ref.
-    pub fn action(&self) -> Option<(String, &'a str)> {
-        let uses = self.source.text().filter(|_| self.command.is_none())?;
-        let (name, version) = uses.split_once('@').unwrap_or((uses, ""));
-        Some((name.to_lowercase(), version))
+    /// What its job does before it.
+    pub fn earlier(&self) -> &[Operation<'a>] {
+        self.operations.get(..self.at).unwrap_or_default()
     }
 
-    pub fn environment(&self) -> Scope<'a> {
-        Scope { layers: [self.workflow().get("env")].into_iter().chain(self.on_the_way("env")).flatten().collect() }
+    /// Those whose key is among `keys`, from the outermost.
+    pub fn limits(&self, keys: &[&str]) -> Vec<&Limit<'a>> {
+        self.context.limits.iter().map(|limit| &**limit).filter(|limit| keys.contains(&limit.field.key)).collect()
     }
 
-    /// The values of `key` on its job and on itself.
-    pub fn on_the_way(&self, key: &str) -> [Option<Field<'a>>; 2] {
-        [self.job.get(key), self.field.get(key).filter(|_| !std::ptr::eq(self.field.node, self.job.node))]
+    /// The variable or input whose edit changed the step, if the step itself reads as before.
+    pub fn edited_variable(&self, old: &Step<'_>) -> Option<Site> {
+        let written = |step: &Step<'_>| {
+            let Operation { source, step, inputs, .. } = &step.operation;
+            if inputs.is_some() { step.canonical() } else { source.canonical() }
+        };
+        let now = Some(self.operation.canonical()).filter(|_| written(old) == written(self))?;
+        let edited = self.context.variables.0.iter().filter_map(|(name, variable)| {
+            let before = old.context.variables.0.get(name);
+            let is_edited = before.is_none_or(|before| before.field.canonical() != variable.field.canonical());
+            (is_edited && now.contains(&*variable.value)).then_some((before, variable))
+        });
+        let (before, variable) = edited.max_by_key(|(_, variable)| variable.value.len())?;
+        Site::of(before.map(|it| it.field), Some(variable.field)).filter(|_| now != old.operation.canonical())
     }
-}
-
-/// An expression without its optional braces and its blanks.
-pub fn condition(field: Field<'_>) -> String {
-    field.canonical().replace("${{", "").replace("}}", "").split_whitespace().collect()
 }

@@ -1,0 +1,145 @@
+//! Finds the pipelines that a change to another file can affect. It only searches text, and parses nothing.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+
+use super::files::{ACTION_FILES, Kind, glob, matching, may_be_shell};
+use super::tool::SIGNS;
+use crate::assets::{Format, Sighting, View, files_at};
+use crate::git::{Item, path};
+use crate::hosts::document::{Opened, read_text};
+use crate::hosts::scripts::is_script;
+use crate::syntax::imports::normalized;
+
+/// A pipeline that names more paths than this is compared without asking further.
+const MAX_PATHS: usize = 1024;
+
+struct Search<'a> {
+    /// The changed files of a kind that pipelines read, by the last name in a path that leads to them.
+    changed: BTreeMap<&'a str, Vec<&'a str>>,
+    /// A script changed, which the hooks or servers in an agent's settings may run.
+    has_code: bool,
+}
+
+/// What a pipeline's files mention between them.
+#[derive(Default)]
+struct Mentions {
+    tool: bool,
+    change: bool,
+}
+
+/// The pipelines that run a tool and may use one of the `touched` files.
+pub fn dependents(views: [View<'_>; 2], touched: &[(String, Item)]) -> Result<Vec<Sighting>> {
+    let is_read = |file: &&str| is_yaml(file) || file.ends_with(".json") || may_be_shell(file);
+    let has_code = touched.iter().any(|(file, item)| is_script(file, *item) || file.ends_with("package.json"));
+    Search::new(touched.iter().map(|(file, _)| &file[..]).filter(is_read), has_code).pipelines(views)
+}
+
+/// The pipelines that may call one of these workflows.
+pub fn callers<'a>(views: [View<'_>; 2], workflows: impl Iterator<Item = &'a str>) -> Result<Vec<Sighting>> {
+    Search::new(workflows, false).pipelines(views)
+}
+
+fn is_yaml(file: &str) -> bool {
+    file.ends_with(".yml") || file.ends_with(".yaml")
+}
+
+impl<'a> Search<'a> {
+    fn new(files: impl Iterator<Item = &'a str>, has_code: bool) -> Self {
+        let mut changed: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for file in files {
+            let is_an_action = ACTION_FILES.contains(&path::name(file));
+            changed.entry(path::name(if is_an_action { path::parent(file) } else { file })).or_default().push(file);
+        }
+        Self { changed, has_code }
+    }
+
+    fn pipelines(&self, [base, head]: [View<'_>; 2]) -> Result<Vec<Sighting>> {
+        let mut found = Vec::new();
+        for format in [Format::Workflow, Format::GitLabPipeline] {
+            for pattern in format.patterns().filter(|_| self.has_code || !self.changed.is_empty()) {
+                found.extend(files_at(head, "", pattern)?.into_iter().map(|path| Sighting {
+                    path,
+                    format,
+                    scope: String::new(),
+                }));
+            }
+        }
+        let verdicts = crate::parallel::try_map(&found, |pipeline| {
+            let now = self.mentions(head, &pipeline.path)?;
+            // The change may have removed the only mention of a tool.
+            Ok(now.change && (now.tool || self.mentions(base, &pipeline.path)?.tool))
+        })?;
+        Ok(found.into_iter().zip(verdicts).filter_map(|(pipeline, matters)| matters.then_some(pipeline)).collect())
+    }
+
+    fn mentions(&self, view: View<'_>, pipeline: &str) -> Result<Mentions> {
+        let (mut pending, mut seen, mut found) = (vec![pipeline.to_owned()], BTreeSet::new(), Mentions::default());
+        while let Some(next) = pending.pop().filter(|_| !(found.tool && found.change)) {
+            let mut named = Vec::new();
+            if let Some(glob) = glob(&next) {
+                found.change |= self.changed.values().flatten().any(|file| glob.matches(file));
+                named.extend(matching(&[view], Kind::Yaml, &next)?);
+            } else if let Opened::File(file, item) = Opened::at(view, &next)? {
+                named = read_text(view, item.id, &file, |text| self.search(&next, text, &mut found))?;
+            }
+            pending.extend(named.into_iter().filter(|path| seen.insert(path.clone())));
+            if seen.len() > MAX_PATHS {
+                return Ok(Mentions { tool: true, change: true });
+            }
+        }
+        Ok(found)
+    }
+
+    /// Returns the files that the text may lead to.
+    fn search(&self, file: &str, text: &str, found: &mut Mentions) -> Vec<String> {
+        let has = |sign: &str| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some();
+        let has_tool = SIGNS.into_iter().any(has);
+        found.tool |= has_tool;
+        found.change |= self.has_code && has_tool && (has("settings") || has("mcp"));
+        let includes = has("include:").then(|| included(text)).into_iter().flatten();
+        let mut named = Vec::from_iter(includes.filter_map(|path| normalized("", path)));
+        if self.changed.is_empty() && !has("./") {
+            return named;
+        }
+        let (mut previous, mut met) = ("", BTreeSet::new());
+        for word in words(text) {
+            let is_used = std::mem::replace(&mut previous, word) == "uses:" && word.starts_with("./");
+            let name = path::name(if is_used && word == "./" { "" } else { word.strip_suffix('/').unwrap_or(word) });
+            if let Some(changed) = self.changed.get(name).filter(|_| (is_used || !name.is_empty()) && met.insert(name))
+            {
+                found.change = true;
+                // A `cd` may hide the way to it.
+                named.extend(changed.iter().filter(|it| may_be_shell(it)).map(|it| (*it).to_owned()));
+            }
+            if is_used && !is_yaml(word) {
+                named.extend(ACTION_FILES.iter().filter_map(|name| normalized("", &format!("{word}/{name}"))));
+            } else if is_used || (!self.changed.is_empty() && names_a_script(word)) {
+                let word = if word.starts_with('$') { word.split_once('/').unwrap_or_default().1 } else { word };
+                named.extend(["", path::parent(file)].iter().filter_map(|folder| normalized(folder, word)));
+            }
+        }
+        named
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_ascii_whitespace() || "\"',;=[]{}()".contains(c)).filter(|word| !word.is_empty())
+}
+
+fn names_a_script(word: &str) -> bool {
+    word.contains(['/', '.']) && !word.contains(['@', ':', '*']) && may_be_shell(word)
+}
+
+/// The YAML files that are named on a line with `include:`, or in the block below it.
+fn included(text: &str) -> impl Iterator<Item = &str> {
+    let mut block = None;
+    let is_inside = move |line: &&str| {
+        let (rest, indent) = (line.trim_start(), line.len() - line.trim_start().len());
+        let goes_on = |start: &usize| indent > *start || rest.is_empty() || rest.starts_with(['-', '#']);
+        block = block.filter(goes_on).or(rest.contains("include:").then_some(indent));
+        block.is_some()
+    };
+    text.lines().filter(is_inside).flat_map(words).filter(|word| is_yaml(word))
+}
