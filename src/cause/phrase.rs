@@ -41,16 +41,6 @@ impl Phrase {
         self
     }
 
-    /// With each of our words replaced as given. Repository text stays as it is.
-    pub fn reworded(mut self, replacements: &[(&str, &str)]) -> Self {
-        for part in &mut self.0 {
-            if let Part::Words(words) = part {
-                replacements.iter().for_each(|(old, new)| *words = words.replace(old, new));
-            }
-        }
-        self
-    }
-
     pub fn parts(&self) -> &[Part] {
         &self.0
     }

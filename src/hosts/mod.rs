@@ -89,10 +89,6 @@ fn from_nothing(view: View<'_>, catalog: &Catalog, telling: Telling) -> Result<V
     causes.retain(|cause| cause.level != Level::Warn);
     causes.sort_by(|a, b| (&a.location, a.id).cmp(&(&b.location, b.id)));
     causes.dedup_by_key(|cause| cause.id);
-    // A pipeline's causes are worded without the `Telling`.
-    for cause in causes.iter_mut().filter(|cause| cause.host == Some("CI")) {
-        cause.summary = cause.summary.clone().reworded(&[(" now ", " ")]);
-    }
     Ok(causes)
 }
 
