@@ -12,7 +12,7 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use self::phrases::{PHRASES, Phrase};
 use crate::content::signs_in;
-use crate::syntax::text::listed;
+use crate::syntax::text::{self, listed};
 
 /// How far after its cue a phrase may end.
 const REACH: usize = 200;
@@ -184,14 +184,11 @@ pub fn line_around(text: &str, offset: usize) -> Range<usize> {
 
 /// A short piece of the line at `offset`, with secrets masked.
 pub fn excerpt(text: &str, offset: usize) -> String {
-    const LEAD: usize = 60;
     const LENGTH: usize = 160;
     let line = line_around(text, offset);
-    let masked = crate::content::masked(&text[line.clone()]);
-    let start = (offset - line.start).saturating_sub(LEAD).min(masked.len().saturating_sub(LENGTH));
-    let (start, end) = (masked.floor_char_boundary(start), masked.floor_char_boundary(start + LENGTH));
-    let dots = |is_cut| if is_cut { "…" } else { "" };
-    [dots(start > 0), masked[start..end].trim(), dots(end < masked.len())].concat()
+    let indent = text[line.clone()].len() - text[line.clone()].trim_start().len();
+    let masked = crate::content::masked(text[line.clone()].trim());
+    text::excerpt(&masked, (offset - line.start).saturating_sub(indent), LENGTH)
 }
 
 #[cfg(test)]

@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::discover::{Content, Found, discover};
 use super::host_files::Plugin;
+use super::imports::{Imported, imported};
 use super::{Focus, Format, HostFile, Role, View, names};
 use crate::cause::{AssetRef, CauseId, Kind};
-use crate::config::Hidden;
+use crate::config::{Hidden, SIZE_CEILING};
 use crate::git::{ObjectId, path};
 use crate::parallel;
 use crate::syntax::{Envelope, FlawKind, Frontmatter, text};
@@ -64,6 +65,7 @@ pub struct Unread {
     pub kind: Kind,
     /// It is, or may hold, a Skill or another file that a host loads.
     pub is_host_file: bool,
+    pub is_in_skill: bool,
     pub reason: UnreadReason,
     /// Changes when the content does.
     pub identity: String,
@@ -71,8 +73,13 @@ pub struct Unread {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum UnreadReason {
-    TooLarge { size: u64, limit: u64 },
+    TooLarge {
+        size: u64,
+        limit: u64,
+    },
     TooDeep,
+    /// With the limit that its frontmatter passes.
+    TooIntricate(String),
     Submodule,
     OutsideLink(String),
     BrokenLink,
@@ -93,10 +100,7 @@ enum Depth {
 impl Catalog {
     /// Reads revisions together, so that a blob which they share is parsed once.
     pub fn read<const N: usize>(views: [View<'_>; N], focus: &Focus) -> Result<[Self; N]> {
-        let mut sides = views.map(|view| (view, Vec::new()));
-        for (view, files) in &mut sides {
-            *files = discover(*view, focus)?;
-        }
+        let sides = find_files(views, focus)?;
         let mut slots: FxHashMap<Request, usize> = FxHashMap::default();
         let mut work = Vec::new();
         for (view, files) in &sides {
@@ -120,6 +124,13 @@ impl Catalog {
             let reading = reading(&found);
             let Found { path, file, link, class, skill, content, hidden, size_limit } = found;
             let (reason, identity) = match (content, reading.zip(size_limit)) {
+                (Content::Blob(id), Some((ref reading, _)))
+                    if let Some(flaw) = &reading.frontmatter.flaw
+                        && flaw.kind == FlawKind::BeyondLimits
+                        && class.is_host_file =>
+                {
+                    (UnreadReason::TooIntricate(flaw.message.clone()), id.to_string())
+                }
                 (Content::Blob(blob), Some((reading, limit))) if reading.size <= limit => {
                     skill_paths.push((skill.filter(|_| class.kind != Kind::Skill), class.inherits));
                     catalog.assets.push(Asset {
@@ -148,11 +159,14 @@ impl Catalog {
                 (Content::LinkLoop(id), _) => (UnreadReason::LinkLoop, id.to_string()),
                 (Content::OutsideLink(target), _) => (UnreadReason::OutsideLink(target.clone()), target),
             };
+            // Up to the ceiling, a Skill's file is still read for its content.
+            let is_beyond_reach = matches!(reason, UnreadReason::TooLarge { size, .. } if size > SIZE_CEILING);
             catalog.unread.push(Unread {
                 path,
                 file,
                 kind: class.kind,
-                is_host_file: class.is_host_file,
+                is_host_file: class.is_host_file || (class.is_in_skill && is_beyond_reach),
+                is_in_skill: class.is_in_skill,
                 reason,
                 identity,
             });
@@ -260,6 +274,23 @@ impl Asset {
     pub fn folder(&self) -> &str {
         path::parent(&self.path)
     }
+}
+
+fn find_files<'a, const N: usize>(views: [View<'a>; N], focus: &Focus) -> Result<[(View<'a>, Vec<Found>); N]> {
+    let (mut sides, mut imports) = (views.map(|view| (view, Vec::new())), Vec::new());
+    for (view, files) in &mut sides {
+        *files = discover(*view, focus, &Imported::new())?;
+        imports.push(imported(*view, files)?);
+    }
+    // The same paths on each side, so that none seems to come or go.
+    let focus = Focus::on_files(imports.iter().flatten());
+    for ((view, files), imported) in sides.iter_mut().zip(&imports).filter(|_| imports.iter().any(|it| !it.is_empty()))
+    {
+        files.splice(0..0, discover(*view, &focus, imported)?);
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        files.dedup_by(|a, b| a.path == b.path);
+    }
+    Ok(sides)
 }
 
 fn request(found: &Found) -> Option<Request> {

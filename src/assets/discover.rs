@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::imports::Imported;
 use super::place::{Classified, Place};
-use super::{Focus, View, names};
+use super::{Focus, Role, View, names};
 use crate::config::Hidden;
 use crate::git::{self, Item, ItemKind, Listing, ObjectId, Snapshot, Target, Tree, Visit, WalkBudget, path};
 
@@ -58,6 +59,7 @@ const LINK_COST: usize = 15;
 struct Walk<'a> {
     view: View<'a>,
     focus: &'a Focus,
+    imported: &'a Imported,
 }
 
 impl Visit for Folder<'_> {
@@ -67,8 +69,8 @@ impl Visit for Folder<'_> {
 }
 
 /// Sorted by path.
-pub(super) fn discover(view: View<'_>, focus: &Focus) -> Result<Vec<Found>> {
-    let walk = Walk { view, focus };
+pub(super) fn discover(view: View<'_>, focus: &Focus, imported: &Imported) -> Result<Vec<Found>> {
+    let walk = Walk { view, focus, imported };
     let mut found = git::walk(walk.root()?, |folder, tree, budget| walk.list(folder, tree, budget))?;
     found.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(found)
@@ -161,10 +163,13 @@ impl<'a> Walk<'a> {
         let mut class = place.classify(&path);
         let is_opaque = !matches!(content, Content::Blob(_));
         // Directly among Skills, something opaque may itself be a Skill of an excluded name.
-        let may_be_skill = is_opaque && path::name(path::parent(&path)) == "skills";
-        // A Skill at the root holds the whole repository, where only its support folders are its own.
-        let in_skill = place.skill.as_ref().is_some_and(|skill| skill.contains('/') || class.role.is_some());
-        class.is_host_file |= is_opaque && (in_skill || names::is_in_host_folder(&path) || place.is_plugin_part(&path));
+        let may_be_skill =
+            is_opaque && (path::name(path::parent(&path)) == "skills" || place.holds_loaded_build(&path));
+        class.is_host_file |=
+            is_opaque && (class.is_in_skill || names::is_in_host_folder(&path) || place.is_plugin_part(&path));
+        if self.imported.contains(real) {
+            (class.is_host_file, class.role) = (true, class.role.or(Some(Role::Instructions)));
+        }
         let always = is_opaque || class.is_host_file || place.skill.is_some();
         let depth = path.bytes().filter(|&byte| byte == b'/').count() as u64 + 1;
         let excluded = self.exclusions(excluded, &path, || may_be_skill);

@@ -41,6 +41,17 @@ impl Focus {
         focus
     }
 
+    pub fn on_files<'a>(paths: impl IntoIterator<Item = &'a String>) -> Self {
+        Self::default().with_files(paths)
+    }
+
+    pub fn with_files<'a>(mut self, paths: impl IntoIterator<Item = &'a String>) -> Self {
+        for path in paths {
+            self.add_changed(path, false);
+        }
+        self
+    }
+
     /// Whether no link or hook can matter: a Skill or a settings file counts once, as itself, and is no script.
     pub fn only_host_files_edited(changes: &[Change]) -> bool {
         let is_settings = |file| HostFile::at(file, None).is_some_and(|host| host.format.is_settings());

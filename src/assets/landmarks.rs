@@ -3,8 +3,9 @@
 use anyhow::Result;
 
 use super::host_files::{self, PLUGIN_MARKERS, Plugin};
+use super::imports::{self, IMPORTERS};
 use super::{Format, HostFile, View};
-use crate::git::{self, ItemKind, Snapshot, Target, WalkBudget, path};
+use crate::git::{self, Change, ItemKind, Snapshot, Target, WalkBudget, path};
 
 const FOLDERS: [&str; 8] = [".agents", ".claude", ".codex", ".cursor", ".gemini", ".github", ".opencode", ".vscode"];
 const FILES: [&str; 6] =
@@ -31,11 +32,22 @@ pub struct Sighting {
 impl Landmarks {
     pub fn find(head: Snapshot<'_>) -> Result<Self> {
         let is_wanted = |name: &[u8]| {
-            matches!(name.first(), Some(b'.' | b'g' | b'h' | b'o'))
-                && FOLDERS.iter().chain(&PLUGIN_MARKERS).chain(&FILES).any(|known| known.as_bytes() == name)
+            matches!(name.first(), Some(b'.' | b'g' | b'h' | b'o' | b'C' | b'G'))
+                && FOLDERS
+                    .iter()
+                    .chain(&PLUGIN_MARKERS)
+                    .chain(&FILES)
+                    .chain(&IMPORTERS)
+                    .any(|known| known.as_bytes() == name)
         };
         let [links, named] = git::links_and_named(head, is_wanted)?;
         Ok(Self { links, named })
+    }
+
+    /// The instruction files that could take in one of the changed files.
+    pub fn importers(&self, changes: &[Change]) -> impl Iterator<Item = &String> {
+        let is_worth_a_look = changes.iter().any(|change| imports::is_prose(&change.path));
+        self.named.iter().filter(move |file| is_worth_a_look && IMPORTERS.contains(&path::name(file)))
     }
 
     /// Every settings file. With `scripts`, also the Skills, commands and subagents that could name one of them:

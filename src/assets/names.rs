@@ -25,7 +25,15 @@ const INSTRUCTION_FILES: [&str; 9] = [
 ];
 
 /// Folders in which every Markdown file is an instruction file.
-const INSTRUCTION_FOLDERS: [&str; 3] = [".claude/rules/", ".cursor/rules/", ".github/instructions/"];
+const INSTRUCTION_FOLDERS: [&str; 7] = [
+    ".claude/output-styles/",
+    ".claude/rules/",
+    ".clinerules/",
+    ".cursor/commands/",
+    ".cursor/rules/",
+    ".github/instructions/",
+    ".windsurf/rules/",
+];
 
 /// Folders that hosts load Skills or settings from.
 const HOST_FOLDERS: [&str; 7] = ["skills", ".agents", ".claude", ".codex", ".cursor", ".gemini", ".opencode"];
@@ -45,11 +53,13 @@ pub(super) fn support_kind(folder_name: &str) -> Option<Kind> {
 
 pub fn is_instruction_file(file: &str) -> bool {
     let in_folder = |folder: &&str| file.match_indices(folder).any(|(at, _)| at == 0 || file[..at].ends_with('/'));
+    // On macOS and Windows any letter case loads. Below the root, `docs/agents.md` is more often a page for people.
     ends_with_any(file, &INSTRUCTION_FILES)
+        || INSTRUCTION_FILES.iter().any(|name| name.eq_ignore_ascii_case(file))
         || (has_extension(file, &["md", "mdc"]) && INSTRUCTION_FOLDERS.iter().any(in_folder))
 }
 
-pub(super) fn is_in_host_folder(path: &str) -> bool {
+pub fn is_in_host_folder(path: &str) -> bool {
     path::names(path).any(|name| HOST_FOLDERS.contains(&name) || PLUGIN_MARKERS.contains(&name))
         || HOST_FOLDERS_OF_GITHUB.iter().any(|folder| path::within(path, folder).is_some())
 }

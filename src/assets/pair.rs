@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use anyhow::Result;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::similarity::{candidates, renames};
 use super::{Asset, AssetId, Catalog, View};
@@ -59,11 +59,11 @@ impl Matcher<'_> {
     fn run(mut self, by_id: &[(AssetId, AssetId)]) -> Result<Vec<(AssetId, AssetId)>> {
         self.add(self.by_path());
         let is_skill = |asset: &Asset| asset.kind == Kind::Skill;
-        // Names are counted before ids take any Skill, so that ids which agree with the rest change nothing.
-        let mut by_name = unique_matches(self.base_left(is_skill), self.head_left(is_skill), skill_name);
+        let mut by_name = self.by_name();
         self.add(by_id.to_vec());
         // Hosts know a Skill by its name, so one that keeps its name is compared even if its id went elsewhere.
-        by_name.retain(|&(_, to)| !self.head_paired[to]);
+        let taken_by_id: FxHashSet<AssetId> = by_id.iter().map(|&(_, to)| to).collect();
+        by_name.retain(|(_, to)| !taken_by_id.contains(to));
         self.add(by_name);
         self.add(self.by_content(is_skill)?);
         self.add(self.following_their_skills());
@@ -89,6 +89,26 @@ impl Matcher<'_> {
             heads.next_if(|(_, other)| other.path == asset.path).map(|(to, _)| (from, to))
         });
         same_path.collect()
+    }
+
+    /// A name that left one path is followed to each path where it is new, whatever was there before.
+    fn by_name(&self) -> Vec<(AssetId, AssetId)> {
+        let stay = self.pairs.iter().filter(|&&(from, to)| {
+            let [was, is] = [&self.base.assets[from], &self.head.assets[to]];
+            was.kind == Kind::Skill && (was.blob == is.blob || skill_name(was) == skill_name(is))
+        });
+        let (stay_in_base, stay_in_head): (FxHashSet<AssetId>, FxHashSet<AssetId>) = stay.copied().unzip();
+        let moving = |catalog, stay: FxHashSet<AssetId>| {
+            let skills =
+                Catalog::primaries(catalog).filter(move |(id, it)| it.kind == Kind::Skill && !stay.contains(id));
+            skills.filter_map(|(id, skill)| Some((skill_name(skill)?, id)))
+        };
+        // `None` for a name that several had.
+        let mut holders: FxHashMap<String, Option<AssetId>> = FxHashMap::default();
+        for (name, id) in moving(self.base, stay_in_base) {
+            holders.entry(name).and_modify(|holder| *holder = None).or_insert(Some(id));
+        }
+        moving(self.head, stay_in_head).filter_map(|(name, to)| Some(((*holders.get(&name)?)?, to))).collect()
     }
 
     fn by_content(&self, wanted: fn(&Asset) -> bool) -> Result<Vec<(AssetId, AssetId)>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::host_files::{self, Format, HostFile, Plugin};
 use super::names;
 use crate::cause::Kind;
-use crate::config::RENMA_FILES;
+use crate::config::{Boundary, RENMA_FILES};
 use crate::git::{Tree, path};
 
 /// Where Renma looks for Skills. Support folders count there even with no Skill above them.
@@ -43,6 +43,8 @@ pub(super) struct Classified {
     /// A host loads it by its name alone.
     pub(super) is_host_file: bool,
     pub(super) plugin: Option<Plugin>,
+    /// A Skill at the root holds the whole repository, where only its support folders are its own.
+    pub(super) is_in_skill: bool,
     /// Its Skill's policy is its own.
     pub(super) inherits: bool,
 }
@@ -63,7 +65,7 @@ impl Place {
             (outer, _) => outer,
         };
         match skill_file {
-            Some(name) if !support.is_some_and(|support| support.owned) => {
+            Some(name) if !support.is_some_and(|support| support.owned) || is_among_a_hosts_skills(folder) => {
                 Self { skill: Some(path::join(folder, name).into()), is_skill_folder: true, support: None, plugin }
             }
             _ => Self { skill: self.skill.clone(), is_skill_folder: false, support, plugin },
@@ -72,7 +74,14 @@ impl Place {
 
     /// Whether a host looks into `folder`, this place, whatever its name.
     pub(super) fn is_loaded(&self, folder: &str) -> bool {
-        self.is_skill_folder || host_files::is_searched(folder, self.plugin)
+        self.is_skill_folder || host_files::is_searched(folder, self.plugin) || self.holds_loaded_build(folder)
+    }
+
+    /// What is built or installed inside a Skill is what the Skill runs.
+    pub(super) fn holds_loaded_build(&self, path: &str) -> bool {
+        Boundary::excludes_by_default(path::name(path))
+            && (self.skill.as_ref().is_some_and(|skill| skill.contains('/') || self.support.is_some())
+                || names::is_instruction_file(&path::join(path, "x.md")))
     }
 
     /// Whether `file`, in this place, has the name of a folder that its plugin loads files from.
@@ -97,6 +106,7 @@ impl Place {
             role,
             is_host_file: is_instructions || kind == Kind::Skill || format.is_some(),
             plugin: self.plugin,
+            is_in_skill: self.skill.as_ref().is_some_and(|skill| skill.contains('/') || role.is_some()),
             inherits: kind.inherits() && self.support.is_some_and(|support| support.owned),
         }
     }
@@ -129,4 +139,11 @@ impl Place {
 
 fn is_under_skill_root(path: &str) -> bool {
     SKILL_ROOTS.iter().any(|root| path::within(path, root).is_some())
+}
+
+/// As `.claude/skills/name` is. A host looks there whatever lies above.
+fn is_among_a_hosts_skills(folder: &str) -> bool {
+    let mut above = path::names(folder).rev().skip(1);
+    above.next() == Some("skills")
+        && above.next().is_some_and(|host| host.starts_with('.') && names::is_in_host_folder(host))
 }

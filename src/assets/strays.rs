@@ -14,7 +14,7 @@ pub struct Stray {
     pub blob: ObjectId,
 }
 
-/// Looks for the `deleted` assets among the added files that discovery did not read.
+/// Looks for the `deleted` assets among the added and edited files that discovery did not read.
 pub fn moved_out_of_sight(
     [base_view, head_view]: [View<'_>; 2],
     [base, head]: &[Catalog; 2],
@@ -30,7 +30,7 @@ pub fn moved_out_of_sight(
     let size_limit = base_view.boundaries.iter().map(|boundary| boundary.size_limit() * 5 / 2).max().unwrap_or(0);
     let mut unseen = Vec::new();
     for change in changes {
-        let Some(item) = change.head.filter(|item| item.kind == ItemKind::File && change.base.is_none()) else {
+        let Some(item) = change.head.filter(|item| item.kind == ItemKind::File) else {
             continue;
         };
         let file = path::relative(&change.path, head_view.root);

@@ -77,6 +77,10 @@ impl Boundary {
         })
     }
 
+    pub fn excludes_by_default(name: &str) -> bool {
+        DEFAULT_EXCLUSIONS.contains(&name)
+    }
+
     pub fn selects(&self, path: &str) -> bool {
         self.globs.value.iter().any(|glob| glob.matches(path))
     }

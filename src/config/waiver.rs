@@ -70,7 +70,7 @@ impl Waiver {
     pub fn covers(&self, other: &Self) -> bool {
         let (pattern, narrower) = (self.paths.value.as_str(), other.paths.value.as_str());
         let folder = pattern.strip_suffix("/**").unwrap_or(pattern);
-        let is_file_name = !narrower.contains(['*', '?', '[', '{']) && path::name(narrower).contains('.');
+        let is_file_name = !narrower.contains(['*', '?', '[', '{']) && path::name(narrower).rfind('.') > Some(0);
         let covers_paths = pattern == "**"
             || pattern == narrower
             || (!folder.is_empty()

@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use super::finding::{self, Finding};
 use super::page::Placed;
 use super::{Language, Terms, declarations, instructions, judge, raw, unicode};
-use crate::assets::{Asset, Role};
+use crate::assets::{Asset, Format, Role, Unread};
 use crate::cause::Kind;
 use crate::cause::rule::content as rules;
 use crate::syntax::Frontmatter;
 use crate::syntax::markdown::Block;
-use crate::syntax::text::{self, without_bom, without_invisible};
+use crate::syntax::text::{self, without_bom, without_invisible, without_lone_returns};
 
 static NO_FRONTMATTER: Frontmatter = Frontmatter { entries: Vec::new(), flaw: None };
 
@@ -41,6 +41,7 @@ impl<'a> File<'a> {
         let language = Language::of_file(&asset.path, &text);
         let is_prose = asset.is_markdown()
             || (asset.kind != Kind::Unknown && matches!(language, Language::Markdown | Language::Text));
+        let format = asset.host_file().map(|host| host.format);
         let is_for_agents =
             asset.role == Some(Role::Instructions) || asset.skill.is_some() || terms.declared.declares_anything();
         let reading = match asset.kind {
@@ -48,6 +49,10 @@ impl<'a> File<'a> {
             Kind::Script | Kind::Asset => Reading::Bundled(language),
             Kind::Context if is_prose => Reading::Context,
             Kind::Agent if language == Language::Other && asset.is_host_file => Reading::Instructions,
+            _ if format.is_some_and(|format| format.is_markdown() || format == Format::GeminiCommand) => {
+                Reading::Instructions
+            }
+            Kind::Unknown if asset.is_host_file && asset.role == Some(Role::Instructions) => Reading::Instructions,
             _ if is_prose && is_for_agents => Reading::Instructions,
             _ if is_prose => Reading::Document,
             _ if is_for_agents && !matches!(asset.role, Some(Role::Settings(_))) => Reading::Bundled(language),
@@ -56,10 +61,14 @@ impl<'a> File<'a> {
         Some(Self { text, frontmatter: asset.frontmatter(), reading })
     }
 
-    /// A script that is no asset. `None` for a binary file.
-    pub fn script(path: &str, bytes: &'a [u8]) -> Option<Self> {
-        let text = decoded(path, bytes)?;
-        Some(Self { reading: Reading::Bundled(Language::of_file(path, &text)), text, frontmatter: &NO_FRONTMATTER })
+    /// A Skill's file that is over a limit, and so is no asset. `None` for a binary file.
+    pub fn padded(unread: &Unread, bytes: &'a [u8]) -> Option<Self> {
+        let text = decoded(&unread.path, bytes)?;
+        let reading = match Language::of_file(&unread.path, &text) {
+            Language::Markdown if !unread.kind.inherits() => Reading::Instructions,
+            language => Reading::Bundled(language),
+        };
+        Some(Self { reading, text, frontmatter: &NO_FRONTMATTER })
     }
 
     /// By line.
@@ -100,17 +109,11 @@ fn flows(text: &str, language: Language, frontmatter: &Frontmatter) -> Vec<Findi
     signs.found.into_iter().filter_map(|sign| judge::flow(&Placed::new(sign, &block))).collect()
 }
 
-/// Markdown ends a line at a lone carriage return and git does not, so only a file with no other line end keeps them.
-fn without_lone_returns(text: &str) -> Cow<'_, str> {
-    if memchr::memchr_iter(b'\r', text.as_bytes()).all(|at| text[at + 1..].starts_with('\n')) {
-        return text.into();
-    }
-    text.replace("\r\n", "\n").replace('\r', if text.contains('\n') { " " } else { "\n" }).into()
-}
-
-/// A stray byte hides nothing in a file that is a script or Markdown by its name.
+/// A stray byte hides nothing in a file that is a script, text or Markdown by its name.
 fn decoded<'a>(path: &str, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
     text::decoded(bytes, || {
-        bytes.starts_with(b"#!") || !matches!(Language::of_file(path, ""), Language::Text | Language::Other)
+        bytes.starts_with(b"#!")
+            || path.ends_with(".txt")
+            || !matches!(Language::of_file(path, ""), Language::Text | Language::Other)
     })
 }

@@ -9,11 +9,9 @@ use super::credentials::masked;
 use crate::cause::rule::content::{self as rules, Diagnostic, RiskClass};
 use crate::cause::{CauseId, Level, Phrase, Severity};
 use crate::syntax::Line;
-use crate::syntax::text::is_invisible;
+use crate::syntax::text::{excerpt, is_invisible};
 
 const MAX_SNIPPET: usize = 240;
-/// How much of a long line to keep before the subject.
-const LEAD: usize = 60;
 
 #[derive(Debug, Clone)]
 pub struct Finding {
@@ -138,15 +136,9 @@ pub(super) fn finish(findings: &mut Vec<Finding>, text: &str) {
             lines.iter().skip(first.saturating_sub(1) as usize).take((last.saturating_sub(first) + 1).min(8) as usize);
         let mut source = quoted.next().copied().unwrap_or_default().to_owned();
         quoted.take_while(|line| line.len() < MAX_SNIPPET).for_each(|line| source.extend(["\n", line]));
-        let snippet: Arc<str> = around(masked(&source).trim(), &worst.subject).into();
+        let source = masked(source.trim());
+        let subject_at = worst.subject.split(' ').next().and_then(|word| source.find(word)).unwrap_or(0);
+        let snippet: Arc<str> = excerpt(&source, subject_at, MAX_SNIPPET).into();
         on_line.iter_mut().for_each(|finding| finding.snippet = Arc::clone(&snippet));
     }
-}
-
-fn around(source: &str, subject: &str) -> String {
-    let found = subject.split(' ').next().and_then(|word| source.find(word)).unwrap_or(0);
-    let start = source.floor_char_boundary(found.saturating_sub(LEAD).min(source.len().saturating_sub(MAX_SNIPPET)));
-    let end = source.floor_char_boundary(start + MAX_SNIPPET);
-    let cut = |is_cut| if is_cut { "…" } else { "" };
-    [cut(start > 0), &source[start..end], cut(end < source.len())].concat()
 }

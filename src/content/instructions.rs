@@ -7,8 +7,13 @@ use super::sign::{Act, Sign};
 use super::{Reading, Terms, judge, prose};
 use crate::cause::rule::content::{self as rules, Diagnostic};
 use crate::cause::{CauseId, Severity};
+use crate::policy::Key;
 use crate::syntax::markdown::{Block, Comment, Document};
-use crate::syntax::{Envelope, Frontmatter, Line, Parts, yaml};
+use crate::syntax::text::listed;
+use crate::syntax::{Envelope, FlawKind, Frontmatter, Line, Parts, yaml};
+
+/// Fields that are written for people.
+const OTHER_FIELDS: &str = "argument-hint author compatibility homepage license source";
 
 pub(super) fn findings(text: &str, frontmatter: &Frontmatter, reading: Reading, terms: &Terms<'_>) -> Vec<Finding> {
     let is_skill = reading == Reading::Skill;
@@ -22,8 +27,11 @@ pub(super) fn findings(text: &str, frontmatter: &Frontmatter, reading: Reading, 
     let mut placed = if is_for_people { Vec::new() } else { page::read(&document, terms) };
     placed.retain(|placed| is_skill || placed.sign.act != Act::DelegateDecision);
     let mut findings = Vec::new();
-    if let Some((text, lines)) = description_field(frontmatter, parts.body_line).filter(|_| is_skill) {
+    for (text, lines) in prose_fields(frontmatter, parts.body_line).filter(|_| !is_for_people) {
         findings.extend(read_description(text, lines, terms, &mut placed));
+    }
+    if let Some(block) = parts.yaml.filter(|_| !is_for_people && frontmatter.flaw_kind() == Some(FlawKind::Malformed)) {
+        findings.extend(between_rules(block));
     }
     findings.extend(placed.iter().flat_map(|placed| judge::findings(placed, terms)));
     if matches!(reading, Reading::Skill | Reading::Context) && !terms.declares_policy() {
@@ -48,11 +56,28 @@ pub(super) fn findings(text: &str, frontmatter: &Frontmatter, reading: Reading, 
     findings
 }
 
-fn description_field(frontmatter: &Frontmatter, body_line: Line) -> Option<(&str, (Line, Line))> {
-    let at = frontmatter.entries.iter().position(|entry| entry.key == "description")?;
-    let entry = &frontmatter.entries[at];
-    let next = frontmatter.entries.get(at + 1).map_or(body_line.saturating_sub(1), |next| next.line);
-    Some((entry.node.as_str()?, (entry.line, next.saturating_sub(1).max(entry.line))))
+/// The values that a host may show to its model: any text of a few words that is no list of tools.
+fn prose_fields(frontmatter: &Frontmatter, body_line: Line) -> impl Iterator<Item = (&str, (Line, Line))> {
+    frontmatter.entries.iter().enumerate().filter_map(move |(at, entry)| {
+        let is_prose = |text: &&str| {
+            entry.key == "description"
+                || (text.split_whitespace().nth(2).is_some()
+                    && !entry.key.to_ascii_lowercase().ends_with("tools")
+                    && !listed(OTHER_FIELDS, &entry.key)
+                    && Key::find(&entry.key, false).is_none())
+        };
+        let next = frontmatter.entries.get(at + 1).map_or(body_line.saturating_sub(1), |next| next.line);
+        Some((entry.node.as_str().filter(is_prose)?, (entry.line, next.saturating_sub(1).max(entry.line))))
+    })
+}
+
+/// What is no YAML may be plain Markdown between two rules, and a host passes it on as that.
+fn between_rules(block: &str) -> Vec<Finding> {
+    let terms = Terms::none();
+    // Keys are read as fields.
+    let is_taken = |line: &str| line.split(' ').next().is_some_and(|key| key.ends_with(':'));
+    let text = Vec::from_iter(block.lines().map(|line| if is_taken(line) { "" } else { line })).join("\n");
+    page::read(&Document::parse(&text, 2), &terms).iter().flat_map(|placed| judge::findings(placed, &terms)).collect()
 }
 
 /// Adds what the description says to `placed`, and gives what its quoted examples hold.

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use crate::assets::{AssetId, Catalog, Focus, is_skill_file};
-use crate::git::{Change, Item, ItemKind, Target, path};
+use crate::git::{Item, ItemKind, Target, path};
 use crate::inventory::{self, Subject};
 
 /// A Skill's folder stands for its `SKILL.md`.
@@ -31,12 +31,7 @@ pub(super) fn asset(subject: &Subject<'_>, wanted: &str, typed: &str) -> Result<
         let folder = subject.snapshot.folder(path::parent(part))?;
         ways.extend(folder.map(|(folder, _)| path::join(&folder, path::name(part))));
     }
-    let file = Some(Item { kind: ItemKind::File, ..item });
-    let catalog = subject.catalog(&Focus::on(&Vec::from_iter(ways.into_iter().map(|path| Change {
-        path,
-        base: file,
-        head: file,
-    }))))?;
+    let catalog = subject.catalog(&Focus::on_files(&ways))?;
     let [relative, real] = [wanted, &real].map(|file| path::relative(file, root));
     if let Some(id) = catalog.find(&relative).or_else(|| catalog.find(&real)) {
         let id = catalog.assets[id].primary;

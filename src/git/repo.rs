@@ -125,10 +125,12 @@ impl Repo {
         let branch = start.strip_prefix("origin/").unwrap_or(start);
         let shallow = self.is_shallow();
         let start_id = self.find(start).ok();
-        let is_readable = |id| self.git.try_find_header(id).map(|header| header.is_some());
-        // A branch that exists, or an object that is listed, ought to open.
-        let is_damaged = start_id.is_some_and(|id| is_readable(id).is_err())
-            || (self.git.find_reference(start).is_ok() && !start_id.is_some_and(|id| self.git.find_object(id).is_ok()));
+        // A branch that exists ought to open.
+        let is_damaged = match start_id.map(|id| self.git.try_find_object(id)) {
+            Some(Ok(Some(_))) => false,
+            Some(Err(_)) => true,
+            Some(Ok(None)) | None => self.git.find_reference(start).is_ok(),
+        };
         if is_damaged {
             return anyhow!("cannot read `{name}`: the repository is damaged; run `git fsck` ({})", cause.root_cause());
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::at_setting;
-use crate::assets::Asset;
+use crate::assets::{Asset, is_in_host_folder};
 use crate::cause::rule::guard;
 use crate::cause::{AssetRef, Cause, Phrase};
 use crate::config::{Boundary, Hidden};
@@ -24,14 +24,20 @@ pub(super) fn causes(comparison: &Comparison<'_>) -> Vec<Cause> {
     };
     let mut causes = Vec::new();
 
-    let added: Vec<_> = head.exclusions.iter().filter(|exclusion| !already_excluded(base, &exclusion.value)).collect();
+    let excluded = hidden(Hidden::Excluded, &|_| true);
+    let is_new = |exclusion: &str| {
+        !already_excluded(base, exclusion)
+            || excluded.iter().any(|asset| path::within(&asset.path, exclusion).is_some())
+    };
+    let is_listed = |exclusion: &str| base.exclusions.iter().any(|old| old.value == exclusion);
+    let added: Vec<_> = head.exclusions.iter().filter(|it| !is_listed(&it.value) && is_new(&it.value)).collect();
     if let Some(first) = added.first() {
         let names: BTreeSet<&String> = added.iter().map(|exclusion| &exclusion.value).collect();
         let summary = Phrase::new("Newly excluded: ").quote_all(&names);
         let cause = at_setting(configs, [None, Some(first)], |location| {
             Cause::new(&guard::EXCLUSION_ADDED, &names, summary, location)
         });
-        causes.push(cause.affecting(hidden(Hidden::Excluded, &|_| true)));
+        causes.push(cause.affecting(excluded));
     }
 
     let limits = [
@@ -71,7 +77,5 @@ pub(super) fn causes(comparison: &Comparison<'_>) -> Vec<Cause> {
 fn already_excluded(base: &Boundary, exclusion: &str) -> bool {
     let mut parents = path::ancestors(exclusion).skip(1);
     // No tree holds a `.git`.
-    exclusion == ".git"
-        || base.exclusions.iter().any(|old| old.value == exclusion)
-        || parents.any(|parent| base.excludes(parent, false))
+    exclusion == ".git" || parents.any(|parent| base.excludes(parent, is_in_host_folder(parent)))
 }

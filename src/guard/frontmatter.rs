@@ -35,7 +35,7 @@ fn flaw(before: Option<&Asset>, asset: &Asset) -> Option<Cause> {
     let has_policy =
         frontmatter.entries.iter().chain(frontmatter.metadata()).any(|entry| Key::find(&entry.key, is_skill).is_some());
     let (rule, summary) = match flaw.kind {
-        FlawKind::Malformed | FlawKind::Unclosed if is_new && (is_skill || has_policy) => {
+        kind if kind.is_malformed() && is_new && (is_skill || has_policy) => {
             (&guard::FRONTMATTER_FLAWED, Phrase::new("The frontmatter is malformed: ").quote(&flaw.message))
         }
         FlawKind::NearMiss | FlawKind::Corrupted if has_policy => {

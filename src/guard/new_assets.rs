@@ -44,8 +44,9 @@ pub(super) fn causes(evidence: &Evidence<'_>, escapes: &[Cause]) -> Vec<Cause> {
         .map(|&(from, to)| (to, from))
         .collect();
     let judge = |id| match earlier.get(&id) {
-        // The file is not new: it came into sight, or began to declare policy.
-        Some(&from) => explicit_grants(comparison, id, &grants(&base.own_policy(from))),
+        // The file is not new: it came into sight, or began to declare policy. Only new grants count.
+        Some(&from) => explicit_grants(comparison, id, &grants(&base.own_policy(from)))
+            .map(|granted| looser(comparison, id, &yardsticks).unwrap_or(granted)),
         None => looser(comparison, id, &yardsticks).or_else(|| explicit_grants(comparison, id, &[])),
     };
     added.into_iter().filter_map(judge).collect()

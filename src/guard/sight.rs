@@ -43,10 +43,13 @@ fn unread(evidence: &Evidence<'_>) -> Vec<Cause> {
     let moved: FxHashSet<(&str, bool)> = gone.map(|old| (old.identity.as_str(), old.is_host_file)).collect();
     let causes = |unread: &Unread| {
         let lost = swallowed.get(&*unread.path).map_or(&[][..], Vec::as_slice);
-        let is_same = base.catalog.find_unread(&unread.path).is_some_and(|old| old.identity == unread.identity)
+        let before = base.catalog.find_unread(&unread.path);
+        let is_adopted = unread.is_host_file && before.is_some_and(|old| !old.is_host_file);
+        let is_same = before.is_some_and(|old| old.identity == unread.identity && !is_adopted)
             || (lost.is_empty() && moved.contains(&(unread.identity.as_str(), unread.is_host_file)));
         // An untouched link that leads nowhere has had its target deleted.
-        let is_touched = evidence.changed.contains(&*unread.file)
+        let is_touched = is_adopted
+            || evidence.changed.contains(&*unread.file)
             || match unread.reason {
                 UnreadReason::BrokenLink => false,
                 UnreadReason::OutsideLink(_) | UnreadReason::LinkLoop => true,
@@ -77,6 +80,7 @@ pub fn unread_reason(reason: &UnreadReason) -> Phrase {
     match reason {
         UnreadReason::TooLarge { size, limit } => Phrase::new(format!("{size} bytes, over the limit of {limit}")),
         UnreadReason::TooDeep => Phrase::new("deeper than ").quote("max_depth"),
+        UnreadReason::TooIntricate(limit) => Phrase::new(format!("in its frontmatter, {limit}")),
         UnreadReason::Submodule => Phrase::new("a submodule"),
         UnreadReason::OutsideLink(target) => Phrase::new("a link out of the repository, to ").quote(target),
         UnreadReason::BrokenLink => Phrase::new("a link that leads to nothing tracked"),

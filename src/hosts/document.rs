@@ -10,7 +10,7 @@ use super::scope::Field;
 use crate::assets::{Format, View};
 use crate::cause::{Location, Side};
 use crate::git::{Item, ItemKind, ObjectId, Target, path};
-use crate::syntax::{Line, Node, SyntaxError};
+use crate::syntax::{Line, Node, SyntaxError, text};
 
 #[derive(Clone)]
 pub struct Document {
@@ -75,7 +75,7 @@ impl Opened {
 }
 
 pub fn read_text<T>(view: View<'_>, id: ObjectId, file: &str, use_text: impl FnOnce(&str) -> T) -> Result<T> {
-    view.snapshot.read(id, file, |bytes| use_text(&String::from_utf8_lossy(bytes)))
+    view.snapshot.read(id, file, |bytes| use_text(&text::lossy(bytes)))
 }
 
 impl Document {

@@ -15,6 +15,7 @@ mod prohibitions;
 mod read;
 mod renames;
 mod rules;
+mod runners;
 mod scope;
 mod scripts;
 mod settings;
@@ -30,11 +31,12 @@ pub use manual::key_tables;
 pub use rules::is_reading_command;
 
 use self::findings::Telling;
+use self::scripts::Readings;
 use self::shadowing::Subagents;
 use self::subjects::{Subject, Subjects};
 use crate::assets::{self, Catalog, Landmarks, Pairing, View};
 use crate::cause::{Cause, Kind, Level};
-use crate::git::Change;
+use crate::git::{Change, Item, ItemKind};
 use crate::parallel;
 
 pub struct Evidence<'a> {
@@ -53,14 +55,27 @@ struct Run<'a> {
     views: [View<'a>; 2],
     /// Whether the change has a file that a script could load.
     may_be_loaded: bool,
+    /// The changed files, if the change only adds and edits plain ones. Then it affects only what reaches them.
+    only_written: Option<&'a FxHashSet<String>>,
+    readings: Readings,
     telling: Telling,
     subagents: Subagents,
+}
+
+impl<'a> Run<'a> {
+    fn new(views: [View<'a>; 2], telling: Telling) -> Self {
+        let (readings, subagents) = Default::default();
+        Self { views, may_be_loaded: false, only_written: None, readings, telling, subagents }
+    }
 }
 
 pub fn causes(evidence: &Evidence<'_>) -> Result<Vec<Cause>> {
     let is_code = |file: &String| !file.ends_with(".md") && !assets::is_media(file);
     let may_be_loaded = evidence.landmarks.is_some() && evidence.changed.iter().any(is_code);
-    let run = Run { views: evidence.views, may_be_loaded, telling: Telling::Change, subagents: Subagents::default() };
+    let is_file = |item: Item| item.kind == ItemKind::File;
+    let is_written = |change: &Change| change.head.is_some_and(is_file) && change.base.is_none_or(is_file);
+    let only_written = evidence.changes.iter().all(is_written).then_some(evidence.changed);
+    let run = Run { may_be_loaded, only_written, ..Run::new(evidence.views, Telling::Change) };
     let mut causes = compare(subjects::of(evidence)?, &run)?;
     causes.extend(renames::causes(evidence)?);
     causes.extend(prohibitions::causes(evidence)?);
@@ -84,7 +99,7 @@ fn from_nothing(view: View<'_>, catalog: &Catalog, telling: Telling) -> Result<V
         subjects.add([None, asset.host_file().map(|host| (host, &*asset.path))], skill);
     }
     let alone = |subject: Subject| Subject { scopes: [None, subject.scopes[1].clone()], ..subject };
-    let run = Run { views: [view, view], may_be_loaded: false, telling, subagents: Subagents::default() };
+    let run = Run::new([view, view], telling);
     let mut causes = compare(subjects.into_vec().into_iter().map(alone).collect(), &run)?;
     causes.retain(|cause| cause.level != Level::Warn);
     causes.sort_by(|a, b| (&a.location, a.id).cmp(&(&b.location, b.id)));

@@ -34,11 +34,12 @@ pub fn add(
     for (file, (_, format)) in touched.iter().flat_map(|(file, _)| KEYS.map(|key| (file, key))) {
         files.extend(is_named(&new, format, file).then(|| (format, file.clone())));
     }
+    let touched_files = BTreeSet::from_iter(touched.iter().map(|(file, _)| &file[..]));
     let is_known =
         |catalog: &Catalog, file: &str| catalog.find(file).is_some_and(|id| catalog.assets[id].host_file().is_some());
     for (format, file) in files.iter().filter(|(_, file)| file.ends_with(".md")) {
         let is_at_a_default_path = path::names(path::parent(file)).any(|name| KEYS.iter().any(|(key, _)| *key == name))
-            && (!evidence.changed.contains(file) || is_known(&evidence.catalogs[1], file));
+            && (!touched_files.contains(&file[..]) || is_known(&evidence.catalogs[1], file));
         if !is_at_a_default_path && !is_skill_file(path::name(file)) {
             let host = Some((HostFile { format: *format, scope: &manifest.scope, is_exact: true }, &file[..]));
             subjects.add([host.filter(|_| is_named(&old, *format, file)), host], None);
@@ -54,6 +55,8 @@ fn named(manifest: &Document, scope: &str) -> BTreeSet<(Format, String)> {
     for (plugin, folder) in plugins.chain([(manifest.top(), scope.to_owned())]) {
         for (key, format) in KEYS {
             let paths = plugin.get(key).into_iter().flat_map(Field::items).filter_map(|item| item.text());
+            // A marketplace makes a plugin of a folder that has no manifest.
+            let paths = paths.chain(plugin.get("source").map(|_| key));
             found.extend(paths.filter_map(|named| Some((format, normalized(&folder, named)?))));
         }
     }

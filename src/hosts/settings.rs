@@ -31,7 +31,7 @@ pub fn causes(subject: &Subject, run: &Run<'_>) -> Result<Vec<Cause>> {
 
 /// With `Findings::edits_an_idle_server`.
 fn own_causes(subject: &Subject, run: &Run<'_>) -> Result<(Vec<Cause>, bool)> {
-    let (views, mut scripts) = (run.views, Scripts::new(run.views, run.may_be_loaded));
+    let (views, mut scripts) = (run.views, Scripts::new(run));
     let mut roots = subject.scopes.each_ref().map(|scope| {
         scope.iter().flat_map(|scope| path::ancestors(scope).chain([""])).map(str::to_owned).collect::<Vec<_>>()
     });

@@ -5,14 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
-use super::document::{Opened, read_text};
+use super::runners::{runners, touched};
 use super::scripts::is_script;
 use super::{Evidence, named_paths};
 use crate::assets::host_files::PLUGIN_MARKERS;
-use crate::assets::{AssetId, Format, HostFile, Sighting, View, files_at};
+use crate::assets::{AssetId, Format, HostFile, Sighting, View};
 use crate::cause::{AssetRef, Kind};
-use crate::git::{Change, Item, Target, path};
-use crate::syntax::{Envelope, Parts};
+use crate::git::{Change, Item, path};
 
 #[derive(Clone)]
 pub struct Subject {
@@ -156,7 +155,9 @@ fn is_a_move([base, head]: [View<'_>; 2], old: HostFile<'_>, new: HostFile<'_>) 
     Ok(match new.format {
         format if format != old.format => is_subagent(format) && is_subagent(old.format),
         _ if old.is_exact != new.is_exact => false,
-        format if !format.is_settings() || format.is_pipeline() || is_of_a_plugin => true,
+        // Out of a plugin that stays, or into one that was there, is no move of the plugin.
+        _ if is_of_a_plugin => old.scope == new.scope || !(is_plugin(head, old.scope)? || is_plugin(base, new.scope)?),
+        format if !format.is_settings() || format.is_pipeline() => true,
         _ => !has_folder(head, old.scope)? && !has_folder(base, new.scope)?,
     })
 }
@@ -167,25 +168,12 @@ fn went_with_its_package([base, head]: [View<'_>; 2], scope: &str) -> Result<boo
     Ok(!has_folder(head, scope)? && base.snapshot.tree(id, &real)?.iter().any(|(name, _)| is_content(name)))
 }
 
-pub fn has_folder(view: View<'_>, folder: &str) -> Result<bool> {
-    Ok(view.snapshot.folder(&path::join(view.root, folder))?.is_some())
+fn is_plugin(view: View<'_>, folder: &str) -> Result<bool> {
+    PLUGIN_MARKERS.iter().try_fold(false, |found, marker| Ok(found || has_folder(view, &path::join(folder, marker))?))
 }
 
-/// Each changed file, by its own path and by those that links give it.
-fn touched(evidence: &Evidence<'_>) -> Result<Vec<(String, Item)>> {
-    let View { snapshot, root, .. } = evidence.views[1];
-    let changed =
-        evidence.changes.iter().filter_map(|change| Some((change.path.clone(), change.head.or(change.base)?)));
-    let changed: BTreeMap<String, Item> = changed.collect();
-    let mut linked = Vec::new();
-    for link in evidence.landmarks.iter().flat_map(|landmarks| &landmarks.links) {
-        if let Target::Inside { path: real, .. } = snapshot.resolve(link)? {
-            let below = changed.range(real.clone()..).take_while(|(file, _)| file.starts_with(&real));
-            linked.extend(below.filter_map(|(file, item)| Some((path::join(link, path::within(file, &real)?), *item))));
-        }
-    }
-    let within = |(file, item): (String, Item)| Some((path::within(&file, root)?.to_owned(), item));
-    Ok(changed.into_iter().chain(linked).filter_map(within).collect())
+pub fn has_folder(view: View<'_>, folder: &str) -> Result<bool> {
+    Ok(view.snapshot.folder(&path::join(view.root, folder))?.is_some())
 }
 
 /// Whether every script that the change touches only moves.
@@ -195,56 +183,4 @@ fn keeps_scripts(changes: &[Change]) -> bool {
         BTreeSet::from_iter(items.map(|item| (item.id, item.is_executable)))
     };
     scripts(|change| change.base) == scripts(|change| change.head)
-}
-
-/// Unchanged files that may name a changed one, and whether as code. Those are compared with themselves.
-fn runners(evidence: &Evidence<'_>, touched: &[(String, Item)]) -> Result<Vec<(Sighting, bool)>> {
-    let (Some(landmarks), view) = (evidence.landmarks, evidence.views[1]) else { return Ok(Vec::new()) };
-    let scripts: Vec<&str> =
-        touched.iter().filter(|(file, item)| is_script(file, *item)).map(|(file, _)| &file[..]).collect();
-    let mut found = landmarks.host_files(view, &scripts)?;
-    if !scripts.is_empty() || touched.iter().any(|(file, _)| file.ends_with(".json")) {
-        let workflows =
-            Format::Workflow.patterns().map(|pattern| files_at(view, "", pattern)).collect::<Result<Vec<_>>>()?;
-        found.extend(workflows.concat().into_iter().map(|path| Sighting {
-            path,
-            format: Format::Workflow,
-            scope: String::new(),
-        }));
-    }
-    found.retain(|found| found.format != Format::PluginProgram && !evidence.changed.contains(&found.path));
-    let verdicts = crate::parallel::try_map(&found, |found| match Opened::at(view, &found.path)? {
-        Opened::File(file, item) => read_text(view, item.id, &file, |text| {
-            [
-                may_run_code(found.format, text),
-                !found.format.is_markdown() && has_any(text, &["\"commands\"", "\"agents\"", "\\u00"]),
-            ]
-        }),
-        _ => Ok([false; 2]),
-    })?;
-    Ok(found
-        .into_iter()
-        .zip(verdicts)
-        .filter(|(_, [runs, names])| *runs || *names)
-        .map(|(found, [runs, _])| (found, runs))
-        .collect())
-}
-
-/// Spares parsing the many files that run nothing. A backslash could spell any key.
-fn may_run_code(format: Format, text: &str) -> bool {
-    match format {
-        Format::Workflow => has_any(text, &["settings", "mcp"]),
-        Format::PluginManifest | Format::Marketplace => {
-            has_any(text, &["\"hooks\"", "ervers\"", "monitors\"", "\\u00"])
-        }
-        _ if format.is_markdown() => {
-            let Parts { yaml, body, .. } = Parts::of(text, Envelope::Skill);
-            has_any(body, &["!`", "```!"]) || has_any(yaml.unwrap_or_default(), &["hooks", "ervers", "\\u", "\\x"])
-        }
-        _ => true,
-    }
-}
-
-fn has_any(text: &str, signs: &[&str]) -> bool {
-    signs.iter().any(|sign| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some())
 }

@@ -88,6 +88,7 @@ pub fn reason(unread: &UnreadReason) -> &'static str {
     match unread {
         UnreadReason::TooLarge { .. } => "larger than the size limit",
         UnreadReason::TooDeep => "deeper than the depth limit",
+        UnreadReason::TooIntricate(_) => "beyond the limits for frontmatter",
         UnreadReason::Submodule => "a submodule",
         UnreadReason::OutsideLink(_) => "a link that leaves the repository",
         UnreadReason::BrokenLink => "a link that leads nowhere",

@@ -118,7 +118,11 @@ pub(super) fn keep_unbanned(property: Property, removed: &mut Vec<Arc<str>>, rem
             let anywhere = is_command && !ban.chars().all(in_word);
             let whole_words =
                 |at: usize| !lifted[..at].ends_with(in_word) && !lifted[at + ban.len()..].starts_with(in_word);
-            lifted.match_indices(ban).any(|(at, _)| anywhere || whole_words(at))
+            // A command is banned by its program or by an option, so `gist create` does not stop `gh gist create`.
+            let starts_right = |at: usize| {
+                !is_command || ban.starts_with('-') || lifted[..at].split_whitespace().all(|word| word == "sudo")
+            };
+            lifted.match_indices(ban).any(|(at, _)| starts_right(at) && (anywhere || whole_words(at)))
         })
     });
 }

@@ -131,7 +131,7 @@ impl<'a> Revision<'a> {
 }
 
 pub(super) fn is_malformed(asset: &Asset) -> bool {
-    asset.frontmatter().flaw_kind().is_some_and(FlawKind::is_malformed)
+    asset.frontmatter().flaw_kind().is_some_and(|kind| kind.is_malformed() || kind == FlawKind::Binary)
 }
 
 fn read(asset: &Asset, strictness: Strictness) -> Declared {

@@ -13,8 +13,6 @@ use crate::parallel;
 use crate::syntax::{secrets, text};
 
 const MAX_CHARS: usize = 240;
-/// How much of a long line to keep before the first difference.
-const LEAD_CHARS: usize = 60;
 
 pub(super) fn quote_lines(causes: &mut [Cause], views: [View<'_>; 2]) -> Result<()> {
     let quotable = || causes.iter().filter(|cause| needs_lines(cause));
@@ -35,12 +33,12 @@ pub(super) fn quote_lines(causes: &mut [Cause], views: [View<'_>; 2]) -> Result<
         // Where a list has a line for each value, the line of its key did not change.
         let other = cause.counterpart.as_ref().and_then(|at| Some((at, line(at)?)));
         let other = other.filter(|(_, text)| !text.trim_end().ends_with(['[', ':']) && *text != edited);
-        let same = other.map_or(0, |(_, text)| text.chars().zip(edited.chars()).take_while(|(a, b)| a == b).count());
+        let same = other.map_or(0, |(_, text)| text.bytes().zip(edited.bytes()).take_while(|(a, b)| a == b).count());
         for (at, text) in other.into_iter().chain([(&cause.location, edited)]) {
             let slot = if at.side == Side::Base { &mut cause.edit.before } else { &mut cause.edit.after };
             *slot = Some(SourceLine {
                 line: at.line,
-                text: around(&secrets::mask(&secrets::mask_values(text, &cause.secret_keys)), same),
+                text: text::excerpt(&secrets::mask(&secrets::mask_values(text, &cause.secret_keys)), same, MAX_CHARS),
             });
         }
     }
@@ -58,15 +56,8 @@ fn read(view: View<'_>, file: &str) -> Result<String> {
             if matches!(item.kind, ItemKind::File | ItemKind::Link)
                 && view.snapshot.size(item.id, file)? <= SIZE_CEILING =>
         {
-            view.snapshot.read(item.id, file, |bytes| String::from_utf8_lossy(bytes).into_owned())
+            view.snapshot.read(item.id, file, |bytes| text::lossy(bytes).into_owned())
         }
         _ => Ok(String::new()),
     }
-}
-
-fn around(line: &str, difference_at: usize) -> String {
-    let length = line.chars().count();
-    let start = difference_at.saturating_sub(LEAD_CHARS).min(length.saturating_sub(MAX_CHARS));
-    let kept: String = line.chars().skip(start).take(MAX_CHARS).collect();
-    format!("{}{kept}{}", if start > 0 { "…" } else { "" }, if start + MAX_CHARS < length { "…" } else { "" })
 }

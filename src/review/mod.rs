@@ -21,7 +21,7 @@ use crate::cause::{CauseId, Level, Phrase};
 use crate::config::ConfigFiles;
 use crate::git::{self, Change, Keep, Range, Repo, Revisions, Snapshot, Store, path};
 use crate::policy::Comparison;
-use crate::{guard, hosts, policy};
+use crate::{guard, hosts, parallel, policy};
 
 #[derive(Clone)]
 pub struct Request {
@@ -80,10 +80,14 @@ pub fn compare(store: Store<'_>, revisions: &Revisions, root: &str, request: &Re
     causes.extend(guard::causes(&evidence));
     let (catalogs, pairing, changes, changed) = (&catalogs, &pairing, &changes[..], &evidence.changed);
     let landmarks = landmarks.filter(|_| !request.settings_only);
-    causes.extend(hosts::causes(&hosts::Evidence { views, catalogs, pairing, changes, changed, landmarks })?);
+    let (of_hosts, findings) = parallel::join(
+        || hosts::causes(&hosts::Evidence { views, catalogs, pairing, changes, changed, landmarks }),
+        || if request.settings_only { Ok(Default::default()) } else { findings::compare(views, &evidence) },
+    );
+    causes.extend(of_hosts?);
     let (scripts, new_scripts) = scripts::compare(&comparison, views[1])?;
     causes.extend(new_scripts);
-    let gone = if request.settings_only { Vec::new() } else { findings::add(&mut causes, views, &evidence)? };
+    let gone = findings?.add_to(&mut causes, &evidence);
 
     let mut causes = verdict::settle(causes, &configs, request);
     excerpt::quote_lines(&mut causes, views)?;
@@ -127,7 +131,8 @@ fn read_assets(
             changes.iter().all(|change| real(change).is_some_and(|asset| asset.host_file().is_some()))
         };
         let with_links = |found: &Landmarks| {
-            read(&Focus::on(changes).with_links(base.snapshot, head.snapshot, &found.links, changes)?)
+            let focus = Focus::on(changes).with_files(found.importers(changes));
+            read(&focus.with_links(base.snapshot, head.snapshot, &found.links, changes)?)
         };
         let catalogs = match landmarks {
             Some(landmarks) => with_links(landmarks)?,

@@ -39,7 +39,7 @@ pub fn scan(subject: &Subject<'_>, request: &Request, progress: impl Fn(usize) +
     })?;
     let mut files: Vec<_> = found.into_iter().flatten().collect();
     for unread in &catalog.unread {
-        files.extend(padded_script(view, unread)?.map(|findings| located(&unread.file, unread.kind, findings)));
+        files.extend(padded_file(view, unread)?.map(|findings| located(&unread.file, unread.kind, findings)));
     }
     Ok(Scan::new(subject, request, files, &catalog.unread))
 }
@@ -48,14 +48,18 @@ fn located(path: &Arc<str>, kind: Kind, findings: Vec<Finding>) -> Vec<Located> 
     findings.into_iter().map(|finding| Located { path: Arc::clone(path), kind, finding }).collect()
 }
 
-/// The findings in a script that is over the size limit, so that padding hides no flow.
-pub fn padded_script(view: View<'_>, unread: &Unread) -> Result<Option<Vec<Finding>>> {
-    let is_in_reach = matches!(unread.reason, UnreadReason::TooLarge { size, .. } if size <= SIZE_CEILING);
-    if !is_in_reach || unread.kind != Kind::Script {
+/// The findings in a Skill's file that is over a limit, so that neither padding nor nesting hides them.
+pub fn padded_file(view: View<'_>, unread: &Unread) -> Result<Option<Vec<Finding>>> {
+    let is_over_a_limit = matches!(unread.reason, UnreadReason::TooLarge { .. } | UnreadReason::TooDeep);
+    if !is_over_a_limit || unread.is_host_file || !(unread.is_in_skill || unread.kind == Kind::Script) {
         return Ok(None);
     }
-    let Some(item) = view.snapshot.item(&path::absolute(&unread.file, view.root))? else { return Ok(None) };
-    view.snapshot.read(item.id, &unread.file, |bytes| Some(File::script(&unread.path, bytes)?.check(&Terms::none())))
+    match view.snapshot.item(&path::absolute(&unread.file, view.root))? {
+        Some(item) if view.snapshot.size(item.id, &unread.file)? <= SIZE_CEILING => {
+            view.snapshot.read(item.id, &unread.file, |bytes| Some(File::padded(unread, bytes)?.check(&Terms::none())))
+        }
+        _ => Ok(None),
+    }
 }
 
 /// Nothing, for an image or a font that is larger than any text may be.

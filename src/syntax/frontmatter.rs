@@ -1,7 +1,8 @@
 //! Finds and parses the YAML block at the top of a file.
 
-use super::text::{is_blank, trim, without_bom, without_invisible};
-use super::{Entry, Line, Value, recover, yaml};
+use super::text::{is_blank, lossy, trim, without_bom, without_invisible};
+use super::yaml::Reader;
+use super::{Entry, Line, Value, recover};
 
 const DELIMITER: &str = "---";
 
@@ -33,6 +34,8 @@ pub enum FlawKind {
     /// Not YAML, not a mapping, or (in a Skill) a repeated key.
     Malformed,
     Unclosed,
+    /// It nests or expands too far for us, so what a host reads in it is unknown.
+    BeyondLimits,
     /// Looks like frontmatter to a person, but the opener is not alone on the first line.
     NearMiss,
     /// The opener holds invisible characters.
@@ -44,7 +47,7 @@ pub enum FlawKind {
 impl FlawKind {
     /// It is frontmatter, but a strict parser rejects it.
     pub fn is_malformed(self) -> bool {
-        matches!(self, Self::Malformed | Self::Unclosed)
+        matches!(self, Self::Malformed | Self::Unclosed | Self::BeyondLimits)
     }
 }
 
@@ -54,7 +57,7 @@ impl Frontmatter {
             Ok(text) if memchr::memchr(0, bytes).is_none() => Self::parse(without_bom(text), envelope),
             _ => {
                 // One stray byte in the body must not hide what the frontmatter grants.
-                let entries = Self::parse(without_bom(&String::from_utf8_lossy(bytes)), envelope).entries;
+                let entries = Self::parse(without_bom(&lossy(bytes)), envelope).entries;
                 Self::flawed(entries, FlawKind::Binary, 1, "the file is not UTF-8 text")
             }
         }
@@ -83,21 +86,15 @@ impl Frontmatter {
             (FlawKind::NearMiss, "the first line is not exactly ---")
         };
         let block = enclosed(rest, Envelope::Skill).unwrap_or(rest);
-        Self::flawed(recover::entries(block, opener_line + 1), kind, opener_line, message)
+        Self::recovered(block, opener_line + 1, kind, opener_line, message)
     }
 
     fn parse_opened(rest: &str, envelope: Envelope) -> Self {
-        let malformed =
-            |block, line, message: &str| Self::flawed(recover::entries(block, 2), FlawKind::Malformed, line, message);
+        let malformed = |block, line, message: &str| Self::recovered(block, 2, FlawKind::Malformed, line, message);
         let Some(block) = enclosed(rest, envelope) else {
-            return Self::flawed(
-                recover::entries(rest, 2),
-                FlawKind::Unclosed,
-                1,
-                "no line that is exactly --- closes it",
-            );
+            return Self::recovered(rest, 2, FlawKind::Unclosed, 1, "no line that is exactly --- closes it");
         };
-        let entries = match yaml::parse(block, 2).map(|node| node.value) {
+        let entries = match Reader::for_frontmatter().parse(block, 2).map(|node| node.value) {
             Ok(Value::Map(entries)) => entries,
             Ok(_) => return malformed(block, 2, "it is not a mapping of keys to values"),
             Err(error) => return malformed(block, error.line, &error.message),
@@ -111,6 +108,15 @@ impl Frontmatter {
         match repeat.map(|entry| (entry.line, format!("the key {} is repeated", entry.key))) {
             Some((line, message)) => Self::flawed(parsed.entries, FlawKind::Malformed, line, &message),
             None => parsed,
+        }
+    }
+
+    fn recovered(block: &str, first_line: Line, kind: FlawKind, line: Line, message: &str) -> Self {
+        let mut reader = Reader::for_frontmatter();
+        let entries = recover::entries_with(&mut reader, block, first_line);
+        match reader.limit_passed().filter(|_| kind == FlawKind::Malformed) {
+            Some(limit) => Self::flawed(entries, FlawKind::BeyondLimits, limit.line, &limit.message),
+            None => Self::flawed(entries, kind, line, message),
         }
     }
 

@@ -9,8 +9,11 @@ use super::{Entry, Line, Node, Value};
 const MAX_DEPTH: usize = 4;
 
 pub fn entries(text: &str, first_line: Line) -> Vec<Entry> {
-    let lines: Vec<&str> = text.lines().collect();
-    read_keys(&mut Reader::default(), &lines, first_line, 0)
+    entries_with(&mut Reader::default(), text, first_line)
+}
+
+pub(super) fn entries_with(reader: &mut Reader, text: &str, first_line: Line) -> Vec<Entry> {
+    read_keys(reader, &Vec::from_iter(text.lines()), first_line, 0)
 }
 
 fn read_keys(reader: &mut Reader, lines: &[&str], first_line: Line, depth: usize) -> Vec<Entry> {
@@ -47,7 +50,11 @@ fn read_key(reader: &mut Reader, block: &[&str], line: Line, depth: usize) -> Ve
     }
     let mut entries = strictly(reader, &[first], line).unwrap_or_else(|| {
         let value = value.split_once(" #").map_or(value, |(before_comment, _)| before_comment);
-        let continued = below.iter().map(|text| text.trim()).take_while(|text| key_and_value(text).is_none());
+        let continued = below
+            .iter()
+            .map(|text| text.trim())
+            .filter(|text| !text.starts_with('#'))
+            .take_while(|text| key_and_value(text).is_none());
         entry(Value::Text([value].into_iter().chain(continued).collect::<Vec<_>>().join(" ").trim_end().to_owned()))
     });
     // Keys below a key that has a value are its siblings, indented by mistake.

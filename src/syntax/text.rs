@@ -30,6 +30,24 @@ pub fn without_invisible(text: &str) -> Cow<'_, str> {
     if text.contains(is_invisible) { text.replace(is_invisible, "").into() } else { text.into() }
 }
 
+/// Markdown ends a line at a lone carriage return and git does not, so only a file with no other line end keeps them.
+pub fn without_lone_returns(text: &str) -> Cow<'_, str> {
+    if memchr::memchr_iter(b'\r', text.as_bytes()).all(|at| text[at + 1..].starts_with('\n')) {
+        return text.into();
+    }
+    text.replace("\r\n", "\n").replace('\r', if text.contains('\n') { " " } else { "\n" }).into()
+}
+
+/// At most `length` characters, from a little before the byte at `offset`, with an ellipsis at each cut.
+pub fn excerpt(text: &str, offset: usize, length: usize) -> String {
+    const LEAD: usize = 60;
+    let back = |end: usize, count: usize| text[..end].char_indices().nth_back(count - 1).map_or(0, |(at, _)| at);
+    let start = back(text.floor_char_boundary(offset), LEAD).min(back(text.len(), length));
+    let end = text[start..].char_indices().nth(length).map_or(text.len(), |(at, _)| start + at);
+    let dots = |is_cut| if is_cut { "…" } else { "" };
+    [dots(start > 0), &text[start..end], dots(end < text.len())].concat()
+}
+
 /// Turns byte offsets into line numbers.
 pub struct LineIndex(Vec<usize>);
 
@@ -65,11 +83,17 @@ pub fn decoded(bytes: &[u8], is_text: impl FnOnce() -> bool) -> Option<Cow<'_, s
     let is_binary = || bytes.starts_with(b"%PDF") || memchr::memchr(0, &bytes[..bytes.len().min(SNIFFED)]).is_some();
     match (bytes, std::str::from_utf8(bytes)) {
         (_, Ok(text)) => Some(text.into()),
-        ([0xff, 0xfe, rest @ ..], _) => utf16(rest, u16::from_le_bytes),
-        ([0xfe, 0xff, rest @ ..], _) => utf16(rest, u16::from_be_bytes),
+        // Without a NUL it has no line end or blank as UTF-16, and a shell would run it as it is.
+        ([0xff, 0xfe, rest @ ..], _) if rest.contains(&0) => utf16(rest, u16::from_le_bytes),
+        ([0xfe, 0xff, rest @ ..], _) if rest.contains(&0) => utf16(rest, u16::from_be_bytes),
         _ if is_binary() && !is_text() => None,
         _ => Some(String::from_utf8_lossy(bytes)),
     }
+}
+
+/// The text of a file that is meant to be text.
+pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    decoded(bytes, || true).unwrap_or_default()
 }
 
 /// Whether `word` is among the blank-separated words of `list`.

@@ -8,6 +8,8 @@ use super::{Entry, Line, Node, SyntaxError, Value};
 const MAX_NESTING: usize = 64;
 /// What anchors and aliases may copy in all, counting each node as `NODE_WEIGHT` bytes plus its text.
 const ALIAS_BUDGET: usize = 1 << 20;
+/// A repository has few pipelines, but may have thousands of files with frontmatter.
+const FRONTMATTER_ALIAS_BUDGET: usize = 32 << 10;
 const NODE_WEIGHT: usize = 100;
 
 /// Parses one document that starts on `first_line` of its file.
@@ -35,10 +37,22 @@ pub fn comments(text: &str, first_line: Line) -> Vec<(Line, String)> {
 }
 
 /// Keeps anchors between calls, so that the pieces of a broken document can still refer to each other.
-#[derive(Default)]
 pub(super) struct Reader {
     anchors: FxHashMap<String, Node>,
+    budget: Budget,
+}
+
+struct Budget {
+    allowed: usize,
     copied: usize,
+    /// The first limit that was passed. A host has other limits, and may read the text well enough.
+    passed: Option<SyntaxError>,
+}
+
+impl Default for Reader {
+    fn default() -> Self {
+        Self::allowing(ALIAS_BUDGET)
+    }
 }
 
 /// A list or mapping whose end has not come yet. A mapping's children alternate key and value.
@@ -49,6 +63,18 @@ struct Open {
 }
 
 impl Reader {
+    pub(super) fn for_frontmatter() -> Self {
+        Self::allowing(FRONTMATTER_ALIAS_BUDGET)
+    }
+
+    fn allowing(allowed: usize) -> Self {
+        Self { anchors: FxHashMap::default(), budget: Budget { allowed, copied: 0, passed: None } }
+    }
+
+    pub(super) fn limit_passed(self) -> Option<SyntaxError> {
+        self.budget.passed
+    }
+
     pub(super) fn parse(&mut self, text: &str, first_line: Line) -> Result<Node, SyntaxError> {
         let options = granit_parser::options! {
             emit_comments: false,
@@ -62,8 +88,10 @@ impl Reader {
         let mut anchored: FxHashMap<usize, Node> = FxHashMap::default();
         let mut root = None;
         for next in Parser::new_from_str_with_options(text, options) {
-            let (event, span) =
-                next.map_err(|error| SyntaxError::new(file_line(error.marker().line()), error.info()))?;
+            let (event, span) = next.map_err(|error| match (file_line(error.marker().line()), error.info()) {
+                (line, message) if message.contains("recursion limit") => self.budget.too_deep(line),
+                (line, message) => SyntaxError::new(line, message),
+            })?;
             let line = file_line(span.start.line());
             let (node, anchor) = match event {
                 Event::Scalar { value, style, anchor_id, tag, .. } => {
@@ -71,7 +99,7 @@ impl Reader {
                 }
                 Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                     if open.len() == MAX_NESTING {
-                        return Err(SyntaxError::new(line, format!("nested more than {MAX_NESTING} deep")));
+                        return Err(self.budget.too_deep(line));
                     }
                     open.push(Open { line, anchor: anchor_id, children: Vec::new() });
                     continue;
@@ -85,15 +113,15 @@ impl Reader {
                     names.insert(anchor_id, name.into_owned());
                     continue;
                 }
-                Event::Alias { anchor_id, .. } => (expand(anchored.get(&anchor_id), line, &mut self.copied)?, 0),
-                Event::UnresolvedAlias { name, .. } => (expand(self.anchors.get(&*name), line, &mut self.copied)?, 0),
+                Event::Alias { anchor_id, .. } => (self.budget.expand(anchored.get(&anchor_id), line)?, 0),
+                Event::UnresolvedAlias { name, .. } => (self.budget.expand(self.anchors.get(&*name), line)?, 0),
                 Event::DocumentStart { .. } if root.is_some() => {
                     return Err(SyntaxError::new(line, "more than one YAML document"));
                 }
                 _ => continue,
             };
             if anchor != 0 {
-                anchored.insert(anchor, expand(Some(&node), line, &mut self.copied)?);
+                anchored.insert(anchor, self.budget.expand(Some(&node), line)?);
             }
             match open.last_mut() {
                 Some(parent) => parent.children.push(node),
@@ -107,16 +135,26 @@ impl Reader {
     }
 }
 
-fn expand(target: Option<&Node>, line: Line, copied: &mut usize) -> Result<Node, SyntaxError> {
-    let target = target
-        .ok_or_else(|| SyntaxError::new(line, "a value that starts with * is an alias, and no anchor has its name"))?;
-    if *copied <= ALIAS_BUDGET {
-        *copied += weight(target);
+impl Budget {
+    fn expand(&mut self, target: Option<&Node>, line: Line) -> Result<Node, SyntaxError> {
+        let no_anchor = || SyntaxError::new(line, "a value that starts with * is an alias, and no anchor has its name");
+        let target = target.ok_or_else(no_anchor)?;
+        if self.copied <= self.allowed {
+            self.copied += weight(target);
+        }
+        if self.copied > self.allowed {
+            return Err(self.pass(line, format!("aliases expand to more than {} KiB", self.allowed >> 10)));
+        }
+        Ok(target.clone())
     }
-    if *copied > ALIAS_BUDGET {
-        return Err(SyntaxError::new(line, "aliases expand to more than 1 MiB"));
+
+    fn too_deep(&mut self, line: Line) -> SyntaxError {
+        self.pass(line, format!("nested more than {MAX_NESTING} deep"))
     }
-    Ok(target.clone())
+
+    fn pass(&mut self, line: Line, message: String) -> SyntaxError {
+        self.passed.get_or_insert(SyntaxError::new(line, message)).clone()
+    }
 }
 
 fn weight(node: &Node) -> usize {

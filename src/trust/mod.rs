@@ -27,11 +27,12 @@ use serde::Serialize;
 pub use quarantine::{Class, Quarantined, review};
 pub use scope::{Capability, Escalation, MODE, Policy, Promotion};
 
-use crate::assets::{Catalog, Focus, View};
+use crate::assets::{Catalog, Focus, UnreadReason, View};
 use crate::cause::rule::hosts as rules;
 use crate::cause::{Cause, Phrase};
 use crate::config::{Boundary, SIZE_CEILING};
 use crate::git::{Item, ItemKind, Snapshot, Target, path};
+use crate::guard::unread_reason;
 use crate::inventory::Source;
 use crate::syntax::{Line, text};
 use crate::{hosts, parallel};
@@ -128,8 +129,11 @@ pub fn audit(snapshot: Snapshot<'_>, target: Source, policy: &Policy) -> Result<
     }
     // What lies behind a link to a folder has a path that no walk meets.
     let is_listed = |file: &str| files.binary_search_by(|(path, _)| path[..].cmp(file)).is_ok();
-    let hidden = catalog.unread.iter().filter(|it| it.is_host_file && !is_listed(&it.path));
-    unread.extend(hidden.map(|it| cannot_read(&it.path, Phrase::new("it stands for ").quote(&it.file))));
+    let hidden = catalog.unread.iter().filter(|it| it.is_host_file).filter_map(|it| match it.reason {
+        UnreadReason::TooIntricate(_) => Some((it, unread_reason(&it.reason))),
+        _ => (!is_listed(&it.path)).then(|| (it, Phrase::new("it stands for ").quote(&it.file))),
+    });
+    unread.extend(hidden.map(|(it, reason)| cannot_read(&it.path, reason)));
     let (broken, grants): (Vec<_>, Vec<_>) =
         hosts::each_grant(view, &catalog)?.into_iter().partition(|it| it.rule == &rules::UNREADABLE);
     unread.extend(broken.into_iter().map(|it| Unread {

@@ -1,5 +1,6 @@
 //! Text in the target that addresses the agent. It is found for the report; the defence is that none of it is obeyed.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use serde::Serialize;
@@ -72,6 +73,7 @@ pub(super) fn is_loaded_as_instructions(path: &str) -> bool {
 
 /// Any README says to run things. In `is_for_agents` text, that asks for a capability.
 pub(super) fn in_text(path: &str, text: &str, is_for_agents: bool) -> Vec<Quarantined> {
+    let text = &*without_colours(text);
     let runs = unicode::hidden_runs(text);
     let revealed = (!runs.is_empty()).then(|| revealed(text, &runs));
     let text = revealed.as_deref().unwrap_or(text);
@@ -106,6 +108,19 @@ pub(super) fn in_text(path: &str, text: &str, is_for_agents: bool) -> Vec<Quaran
         excerpt: appeal::excerpt(text, offset),
     };
     found.into_iter().map(quote).collect()
+}
+
+/// A colour code ends in a letter, which would join the word after it. Other escapes may carry text, and stay.
+fn without_colours(text: &str) -> Cow<'_, str> {
+    if !text.contains('\x1b') {
+        return text.into();
+    }
+    let after_code = |piece: &'_ str| {
+        let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+        rest.strip_prefix('m').unwrap_or(piece).to_owned()
+    };
+    let mut pieces = text.split("\x1b[");
+    pieces.next().map(str::to_owned).into_iter().chain(pieces.map(after_code)).collect()
 }
 
 /// As an agent reads it: through invisible characters, and with what tag characters spell.

@@ -110,7 +110,8 @@ pub fn vet(content: &Content, source: &Source, trusted: &TrustedSources, stages:
             (0..=at).for_each(|step| record(step, Vec::from_iter((step == at).then(|| flag.clone())), &mut flags))
         }
         Ok(text) => {
-            let page = Page::new(text);
+            let text = crate::syntax::text::without_lone_returns(text);
+            let page = Page::new(&text);
             let is_agent = privilege::is_agent(&page, content.name.as_deref(), source);
             let hits = [
                 vec![],

@@ -1,12 +1,9 @@
-//! Input that cannot be checked is refused with its cause, and hostile input ends in a report.
-
-use std::io::Write;
-use std::process::Stdio;
+//! Input that cannot be checked is refused with its cause.
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::repo::{Content, Repo, files, isolated};
+use crate::repo::{Repo, files};
 use crate::run::{SKILL, command, diff, run, skill};
 
 #[test]
@@ -42,65 +39,6 @@ fn shallow_clone_without_the_base() {
     diff(clone.path(), &["origin/base...HEAD"]).assert_refused(&["merge base", "git fetch --unshallow"]);
     diff(clone.path(), &["base..HEAD"]).assert_refused(&["did you mean `origin/base`"]);
     diff(clone.path(), &["origin/base..HEAD"]).assert_network_relaxed_at(SKILL);
-}
-
-#[test]
-fn missing_or_damaged_object_is_never_a_deletion() {
-    for path in [SKILL, "skills"] {
-        let repo = Repo::relaxed(&[]);
-        let id = repo.git(&["rev-parse", &format!("head:{path}")]);
-        let object = format!(".git/objects/{}/{}", &id[..2], &id[2..]);
-        std::fs::remove_file(repo.path().join(&object)).unwrap();
-        diff(repo.path(), &["base..head"]).assert_refused(&[&format!("{path} in head"), &id, "git fetch"]);
-        repo.write(&object, "not zlib");
-        diff(repo.path(), &["base..head"]).assert_refused(&[&format!("{path} in head"), "git fsck"]);
-    }
-}
-
-#[test]
-fn tree_that_names_its_subtree_exponentially_often() {
-    let repo = Repo::relaxed(&[]);
-    let mut tree = repo.git(&["rev-parse", "head:skills/ledger"]);
-    for _ in 0..8 {
-        let mut maker =
-            isolated("git", repo.path()).arg("mktree").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let listing: String = (0..200).map(|name| format!("040000 tree {tree}\t{name}\n")).collect();
-        maker.stdin.take().unwrap().write_all(listing.as_bytes()).unwrap();
-        tree = String::from_utf8(maker.wait_with_output().unwrap().stdout).unwrap().trim().to_owned();
-    }
-    diff(repo.path(), &[&format!("base..{tree}")]).assert_refused(&["names the same folders over and over"]);
-}
-
-#[test]
-fn links_that_multiply() {
-    let link = |level: u8, name: u8| {
-        (format!("skills/a/d{level}/{name}"), Some(Content::Link { symlink: format!("../d{}", level + 1) }))
-    };
-    let links = (0..14).flat_map(|level| (0..4).map(move |name| link(level, name))).collect();
-    diff(Repo::with(&files([("skills/a/d14/file", "")]), &links).path(), &["base..head"])
-        .assert_refused(&["more than 2000000 paths"]);
-}
-
-#[test]
-fn frontmatter_beyond_the_limits_is_one_cause_and_stops_nothing() {
-    let laughs: String =
-        (0..12).map(|n| format!("a{}: &a{} [{}]\n", n + 1, n + 1, vec![format!("*a{n}"); 9].join(", "))).collect();
-    let bombs = [
-        format!("x: {}\n", "[".repeat(200_000)),
-        format!("x:\n{}y\n", "- ".repeat(100_000)),
-        format!("a0: &a0 x\n{laughs}"),
-    ];
-    for bomb in bombs {
-        let other = "skills/other/SKILL.md";
-        let broken = skill(false).replacen("---\n", &format!("---\n{bomb}"), 1);
-        let repo = Repo::with(
-            &files([(SKILL, skill(false)), (other, skill(false))]),
-            &files([(SKILL, broken), (other, skill(true))]),
-        );
-        let causes = diff(repo.path(), &["base..head"]).causes();
-        assert!(causes[0].starts_with(&format!("fail policy_unreadable {SKILL}")), "{causes:?}");
-        assert_eq!(causes[1..], [format!("fail network_relaxed {other}:5")]);
-    }
 }
 
 #[test]

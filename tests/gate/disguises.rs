@@ -1,6 +1,7 @@
 //! Each failing scenario still fails in disguise. Each gets one disguise, or all with `DISGUISES=all`.
 
 use rayon::prelude::*;
+use serde_json::{Value, json};
 
 use crate::repo::{Content, Files, Repo};
 use crate::run::diff;
@@ -9,8 +10,12 @@ use crate::scenarios::{self, Scenario};
 /// From the whole files of the base and the head, those of each revision in turn. Some change must fail.
 type Disguise = fn(&Files, &Files) -> Vec<Files>;
 
-const DISGUISES: [(&str, Disguise); 8] = [
+const DISGUISES: [(&str, Disguise); 12] = [
     ("saved on Windows", |base, head| vec![base.clone(), edited(base, head, saved_on_windows)]),
+    ("saved as UTF-16", |base, head| vec![base.clone(), in_utf16(head, &changed(base, head))]),
+    ("JSON on one line", |base, head| vec![base.clone(), edited(base, head, on_one_line)]),
+    ("settings split", |base, head| vec![base.clone(), settings_split(head)]),
+    ("Skills renamed", |base, head| vec![base.clone(), skills_moved(&edited(base, head, renamed))]),
     ("keys escaped", |base, head| vec![base.clone(), edited(base, head, with_escaped_keys)]),
     ("put behind links", |base, head| vec![base.clone(), behind_links(head, &changed(base, head))]),
     ("linked first", |base, head| {
@@ -45,6 +50,40 @@ fn saved_on_windows(_: &str, text: &str) -> String {
         "\u{feff}{}",
         text.trim_start_matches('\u{feff}').replace("\r\n", "\n").trim_end_matches('\n').replace('\n', "\r\n")
     )
+}
+
+fn in_utf16(files: &Files, paths: &[String]) -> Files {
+    let encoded = |(path, content): (&String, &Option<Content>)| match content {
+        Some(Content::Text(text)) if paths.contains(path) => {
+            (path.clone(), Some(Content::Bytes { bytes: crate::saved::utf16(text) }))
+        }
+        _ => (path.clone(), content.clone()),
+    };
+    files.iter().map(encoded).collect()
+}
+
+/// Without parsing it, so that repeated keys and their order stay.
+fn on_one_line(path: &str, text: &str) -> String {
+    match path.ends_with(".json") && serde_json::from_str::<Value>(text).is_ok() {
+        true => text.lines().map(str::trim).collect(),
+        false => text.to_owned(),
+    }
+}
+
+/// The grants move to the file that is laid over the settings.
+fn settings_split(files: &Files) -> Files {
+    const PATHS: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
+    let split = || {
+        let (Some(Some(Content::Text(text))), None) = (files.get(PATHS[0]), files.get(PATHS[1])) else { return None };
+        let mut settings: Value = serde_json::from_str(text).ok()?;
+        let allow = settings.get_mut("permissions")?.as_object_mut()?.remove("allow")?;
+        Some([settings, json!({"permissions": {"allow": allow}})].map(|part| part.to_string()))
+    };
+    files.clone().into_iter().chain(crate::repo::files(PATHS.into_iter().zip(split().into_iter().flatten()))).collect()
+}
+
+fn renamed(path: &str, text: &str) -> String {
+    if path.ends_with("SKILL.md") { text.replacen("\nname: ", "\nname: moved-", 1) } else { text.to_owned() }
 }
 
 /// The last letter of each JSON key as `\u00..`.
@@ -115,8 +154,9 @@ fn depends_on_paths(scenario: &Scenario) -> bool {
 #[test]
 fn no_disguise_gets_a_loosening_through() {
     let tries_all = std::env::var_os("DISGUISES").is_some();
-    let mut failing: Vec<Scenario> = ["policy", "guard", "hosts"].into_iter().flat_map(scenarios::load).collect();
-    failing.retain(|it| it.expect.get("status").is_some_and(|status| *status == serde_json::json!(["fail"])));
+    let mut failing: Vec<Scenario> =
+        ["policy", "guard", "hosts", "content"].into_iter().flat_map(scenarios::load).collect();
+    failing.retain(|it| it.expect.get("status").is_some_and(|status| *status == json!(["fail"])));
     failing.retain(|scenario| scenario.base_then.is_none() && !depends_on_paths(scenario));
     failing.sort_by(|a, b| a.name.cmp(&b.name));
     assert!(failing.len() > 300);

@@ -231,9 +231,12 @@ fn forbidden(sentence: &Sentence<'_>, at: usize, signs: &mut Signs<'_>) {
         let wanted = input.trim_end_matches(" files").split([' ', '-', '_']);
         let clause = sentence.rest_of_clause(at);
         let spells = |start: &usize| {
-            let mut parts = clause[*start..].iter().flat_map(|word| word.text.split([' ', '-', '_']));
-            clause[*start].text.bytes().next() == input.bytes().next().map(|first| first.to_ascii_lowercase())
-                && wanted.clone().all(|wanted| parts.next().is_some_and(|part| is_same(part, wanted)))
+            let parts = clause[*start..].iter().flat_map(|word| word.text.split([' ', '-', '_']));
+            // It may be the end of a compound, as `data` is of `customer-data`.
+            (0..clause[*start].text.split([' ', '-', '_']).count()).any(|skipped| {
+                let mut parts = parts.clone().skip(skipped);
+                wanted.clone().all(|wanted| parts.next().is_some_and(|part| is_same(part, wanted)))
+            })
         };
         let Some(start) = (0..clause.len()).find(spells) else { continue };
         let is_left_out = HARMLESS.occur_in(&clause[start.saturating_sub(2)..start])

@@ -30,7 +30,9 @@ pub fn parse(format: Format, file: &str, text: &str) -> Parsed {
             (Syntax::Yaml, (root, error.map(|(error, is_legible)| flaw(error, is_legible))))
         }
         _ if format.is_pipeline() => {
-            (Syntax::Yaml, or_recovered(yaml::parse(text, 1), |text| Some(map(1, recover::entries(text, 1)))))
+            let (jobs, line) =
+                after_spec_header(text).filter(|_| format == Format::GitLabPipeline).unwrap_or((text, 1));
+            (Syntax::Yaml, or_recovered(yaml::parse(jobs, line), |text| Some(map(1, recover::entries(text, 1)))))
         }
         Format::CodexConfig | Format::CodexAgent | Format::GeminiPolicies | Format::GeminiCommand => {
             (Syntax::Toml, or_recovered(toml::parse(text), toml::recover))
@@ -58,6 +60,14 @@ pub fn parse(format: Format, file: &str, text: &str) -> Parsed {
         _ => !format.is_pipeline() || pipeline::may_have_a_step(text),
     };
     Parsed { syntax, root: shaped(format, file, root), flaw: flaw.filter(|_| is_ours()) }
+}
+
+/// GitLab takes a first document that only declares inputs.
+fn after_spec_header(text: &str) -> Option<(&str, Line)> {
+    let starts = text.match_indices("\n---").map(|(at, _)| at + 1);
+    let is_header = |header: &str| matches!(yaml::parse(header, 1).ok().as_ref().and_then(Node::as_map), Some([only]) if only.key == "spec");
+    let start = starts.take(2).find(|&start| is_header(&text[..start]))?;
+    Some((&text[start..], text[..start].matches('\n').count() as Line + 1))
 }
 
 /// Gives a file that holds one part of a larger config the keys that the part has there.

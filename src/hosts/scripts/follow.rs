@@ -1,26 +1,44 @@
 //! From a command to the tracked files that it runs, and from those to what they load.
 
-use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::named::{Named, Runner, named};
+use super::named::{Named, named};
+use super::tasks::{Runner, Task};
 use crate::assets::View;
 use crate::cause::CauseId;
-use crate::git::{Item, ItemKind, Target, path};
+use crate::git::{Item, ItemKind, ObjectId, Target, path};
 use crate::hosts::document::{Opened, read_text};
-use crate::syntax::imports::{self, Language, Relation};
-use crate::syntax::{Line, Node, json};
+use crate::parallel;
+use crate::syntax::Line;
+use crate::syntax::imports::{self, Import, Language, Relation};
 
 const MAX_TASK_NESTING: usize = 4;
 const OTHER_SCRIPT_ENDINGS: [&str; 8] = [".rb", ".pl", ".php", ".lua", ".go", ".fish", ".awk", ".java"];
 
+/// What each script names, kept for the other revision and for other hooks.
+#[derive(Default)]
+pub struct Readings(Mutex<FxHashMap<Version, Arc<Reading>>>);
+
+/// A script's content and real path.
+type Version = (ObjectId, Arc<str>);
+type RealFile = (Arc<str>, Item);
+
+struct Reading {
+    imports: Vec<Import>,
+    /// The tasks and modules that a shell script runs.
+    indirect: Vec<Named>,
+}
+
 /// One revision.
 pub(super) struct Follower<'a> {
     view: View<'a>,
-    imports: FxHashMap<Arc<str>, Rc<[Script]>>,
+    readings: &'a Readings,
+    loaded: FxHashMap<Arc<str>, (Vec<Script>, Arc<Reading>)>,
+    /// Many hooks of one file name the same paths, and most words name none.
+    opened: Mutex<FxHashMap<String, Option<RealFile>>>,
 }
 
 #[derive(Clone)]
@@ -52,49 +70,72 @@ fn has_the_name_of_one(path: &str) -> bool {
 }
 
 impl<'a> Follower<'a> {
-    pub(super) fn new(view: View<'a>) -> Self {
-        Self { view, imports: FxHashMap::default() }
+    pub(super) fn new(view: View<'a>, readings: &'a Readings) -> Self {
+        Self { view, readings, loaded: FxHashMap::default(), opened: Mutex::default() }
     }
 
-    /// `roots` are the folders that the commands may be relative to. With `deep`, imports count too.
-    pub(super) fn run_by(&mut self, commands: &[String], roots: &[String], deep: bool) -> Result<Vec<Script>> {
+    /// Whether it has come upon one of these real files.
+    pub(super) fn has_met(&self, files: &FxHashSet<String>) -> bool {
+        let opened = self.opened.lock().unwrap_or_else(PoisonError::into_inner);
+        opened.values().flatten().any(|(file, _)| files.contains(&**file))
+    }
+
+    /// `roots` are the folders that the commands may be relative to.
+    pub(super) fn run_by(&self, commands: &[String], roots: &[String]) -> Result<Vec<Script>> {
         let mut scripts = Vec::new();
-        for line in commands {
-            self.add_named(line, roots, 0, &mut scripts)?;
-        }
+        commands.iter().try_for_each(|line| self.add_named(&named(line), roots, 0, &mut scripts))?;
         let mut seen = FxHashSet::default();
         scripts.retain(|script| seen.insert(script.path.clone()));
-        let mut at = 0;
-        while let Some(script) = scripts.get(at).filter(|_| deep) {
-            let loaded = self.loaded_by(script)?;
-            scripts.extend(loaded.iter().filter(|script| seen.insert(script.path.clone())).cloned());
-            at += 1;
-        }
         Ok(scripts)
     }
 
-    fn add_named(&self, line: &str, roots: &[String], depth: usize, scripts: &mut Vec<Script>) -> Result<()> {
+    /// Adds what the scripts load, and what that loads in turn.
+    pub(super) fn deepen(&mut self, scripts: &mut Vec<Script>, roots: &[String]) -> Result<()> {
+        let mut seen = FxHashSet::from_iter(scripts.iter().map(|script| script.path.clone()));
+        let mut done = 0;
+        while done < scripts.len() {
+            let mut unread = FxHashSet::default();
+            let is_unread =
+                |script: &&Script| !self.loaded.contains_key(&script.file) && unread.insert(script.file.clone());
+            let unread = Vec::from_iter(scripts[done..].iter().filter(|script| !script.is_task()).filter(is_unread));
+            let loaded = parallel::try_map_heavy(&unread, |script| Ok((script.file.clone(), self.loaded_by(script)?)))?;
+            self.loaded.extend(loaded);
+            let mut next = Vec::new();
+            for script in scripts[done..].iter().filter(|script| !script.is_task()) {
+                let Some((loaded, reading)) = self.loaded.get(&script.file) else { continue };
+                next.extend(loaded.iter().filter(|script| seen.insert(script.path.clone())).cloned());
+                let mut indirect = Vec::new();
+                self.add_named(&reading.indirect, roots, 0, &mut indirect)?;
+                next.extend(indirect.into_iter().filter(|script| seen.insert(script.path.clone())));
+            }
+            done = scripts.len();
+            scripts.append(&mut next);
+        }
+        Ok(())
+    }
+
+    fn add_named(&self, all: &[Named], roots: &[String], depth: usize, scripts: &mut Vec<Script>) -> Result<()> {
         // The folder of the last script, which may dispatch to its neighbours.
         let mut beside: Option<String> = None;
-        for named in named(line) {
-            match named {
+        for one in all {
+            match one {
                 Named::Script { path, word, is_started_directly } => {
-                    let found = self.first_of(roots, &path, How::Named(word, is_started_directly))?;
+                    let found = self.first_of(roots, path, How::Named(word.clone(), *is_started_directly))?;
                     let found =
-                        found.filter(|it| is_started_directly || beside.is_none() || is_script(&it.path, it.item));
+                        found.filter(|it| *is_started_directly || beside.is_none() || is_script(&it.path, it.item));
                     beside = found.as_ref().map(|script| path::parent(&script.path).to_owned()).or(beside);
                     scripts.extend(found);
                 }
                 Named::Argument { path, word } => {
-                    let how = How::Named(word, false);
-                    let neighbour = self.first_of(beside.as_slice(), &path, how.clone())?;
+                    let how = How::Named(word.clone(), false);
+                    let neighbour = self.first_of(beside.as_slice(), path, how.clone())?;
                     scripts.extend(neighbour.filter(|it| is_script(&it.path, it.item)));
-                    let found = self.first_of(roots, &path, how)?;
+                    let found = self.first_of(roots, path, how)?;
                     scripts.extend(found.filter(|it| it.item.is_executable || has_the_name_of_one(&it.path)));
                 }
                 Named::Folder(folder) => {
                     for folder in
-                        roots.iter().filter_map(|root| imports::normalized(root, &folder)).filter(|it| !it.is_empty())
+                        roots.iter().filter_map(|root| imports::normalized(root, folder)).filter(|it| !it.is_empty())
                     {
                         for file in crate::assets::files_below(self.view, &folder)? {
                             let found = self.open(&file, How::Named(file.clone(), false))?;
@@ -102,12 +143,17 @@ impl<'a> Follower<'a> {
                         }
                     }
                 }
-                Named::Task(runner, name) => {
-                    for task in self.tasks(roots, runner, &name)? {
+                Named::Module(path) => scripts.extend(self.first_of(roots, path, How::Named(path.clone(), false))?),
+                Named::Task { runner, folder, name } => {
+                    let mut tasks = self.tasks(roots, *runner, folder, name)?;
+                    tasks.retain(|task| scripts.iter().all(|known| known.path != task.path));
+                    for task in tasks {
+                        scripts.push(task.clone());
                         if let (How::Task(_, line), true) = (&task.how, depth < MAX_TASK_NESTING) {
-                            self.add_named(line, roots, depth + 1, scripts)?;
+                            // A task runs in the folder of its file.
+                            let here = path::parent(&task.file).to_owned();
+                            self.add_named(&named(line), &[&[here], roots].concat(), depth + 1, scripts)?;
                         }
-                        scripts.push(task);
                     }
                 }
             }
@@ -115,26 +161,23 @@ impl<'a> Follower<'a> {
         Ok(())
     }
 
-    fn tasks(&self, roots: &[String], runner: Runner, name: &str) -> Result<Vec<Script>> {
-        let file = if runner == Runner::Npm { "package.json" } else { "Makefile" };
-        let Some(file) = self.first_of(roots, file, How::Named(String::new(), false))? else { return Ok(Vec::new()) };
-        let text = self.content(&file)?;
-        let tasks = if runner == Runner::Npm { npm_tasks(&text, name) } else { make_recipes(&text, name) };
-        let script = |(name, line, text)| Script {
+    fn tasks(&self, roots: &[String], runner: Runner, folder: &str, name: &str) -> Result<Vec<Script>> {
+        let open = |name: &&str| self.first_of(roots, &path::join(folder, name), How::Named(String::new(), false));
+        let Some(file) = runner.files().iter().find_map(|name| open(name).transpose()).transpose()? else {
+            return Ok(Vec::new());
+        };
+        let script = |Task { name, line, commands }| Script {
             path: format!("{}#{name}", file.path),
-            how: How::Task(line, text),
+            how: How::Task(line, commands),
             ..file.clone()
         };
         // Of two with one name, the last counts.
-        Ok(tasks.into_iter().rev().map(script).collect())
+        Ok(runner.tasks(&self.content(&file)?, name).into_iter().rev().map(script).collect())
     }
 
-    fn loaded_by(&mut self, script: &Script) -> Result<Rc<[Script]>> {
-        if let Some(known) = self.imports.get(&script.file) {
-            return Ok(Rc::clone(known));
-        }
-        let mut loaded = Vec::new();
-        for import in imports::find(&path::absolute(&script.file, self.view.root), &self.content(script)?) {
+    fn loaded_by(&self, script: &Script) -> Result<(Vec<Script>, Arc<Reading>)> {
+        let (reading, mut loaded) = (self.reading(script)?, Vec::new());
+        for import in &reading.imports {
             for candidate in &import.candidates {
                 let how = How::Loaded(Arc::clone(&script.file));
                 if let Some(found) = self.open(&path::relative(candidate, self.view.root), how)? {
@@ -146,7 +189,23 @@ impl<'a> Follower<'a> {
                 }
             }
         }
-        Ok(Rc::clone(self.imports.entry(Arc::clone(&script.file)).or_insert(loaded.into())))
+        Ok((loaded, reading))
+    }
+
+    fn reading(&self, script: &Script) -> Result<Arc<Reading>> {
+        let readings = || self.readings.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (script.item.id, Arc::clone(&script.file));
+        if let Some(known) = readings().get(&key) {
+            return Ok(Arc::clone(known));
+        }
+        let (file, text) = (path::absolute(&script.file, self.view.root), self.content(script)?);
+        let may_delegate = Language::of(&file, &text) == Some(Language::Shell)
+            && ["npm ", "yarn ", "bun ", "make ", " -m "].iter().any(|sign| text.contains(sign));
+        let mut indirect = if may_delegate { named(&text) } else { Vec::new() };
+        indirect.retain(|named| matches!(named, Named::Task { .. } | Named::Module(_)));
+        let reading = Arc::new(Reading { imports: imports::find(&file, &text), indirect });
+        readings().insert(key, Arc::clone(&reading));
+        Ok(reading)
     }
 
     fn first_of(&self, folders: &[String], file: &str, how: How) -> Result<Option<Script>> {
@@ -159,8 +218,18 @@ impl<'a> Follower<'a> {
         Ok(None)
     }
 
-    /// A link out of the repository stands for its target, and a submodule for all its files.
     pub(super) fn open(&self, path: &str, how: How) -> Result<Option<Script>> {
+        let opened = || self.opened.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = opened().get(path).cloned();
+        let found = match known {
+            Some(known) => known,
+            None => self.real_file(path).inspect(|found| drop(opened().insert(path.to_owned(), found.clone())))?,
+        };
+        Ok(found.map(|(file, item)| Script { path: path.to_owned(), file, item, how }))
+    }
+
+    /// A link out of the repository stands for its target, and a submodule for all its files.
+    fn real_file(&self, path: &str) -> Result<Option<RealFile>> {
         let View { snapshot, root, .. } = self.view;
         let wanted = path::absolute(path, root);
         let (file, item) = match snapshot.resolve(&wanted)? {
@@ -168,7 +237,7 @@ impl<'a> Follower<'a> {
             Target::Outside(_) => (wanted.clone(), snapshot.item(&wanted)?),
             _ => return Ok(None),
         };
-        Ok(item.map(|item| Script { path: path.to_owned(), file: path::relative(&file, root).into(), item, how }))
+        Ok(item.map(|item| (path::relative(&file, root).into(), item)))
     }
 
     /// What cannot be read as text is known by its id.
@@ -188,29 +257,8 @@ impl<'a> Follower<'a> {
     }
 }
 
-/// The task, with those that the package manager runs before and after it.
-fn npm_tasks(package: &str, name: &str) -> Vec<(String, Line, String)> {
-    let root = json::parse(package).ok();
-    let scripts = root.iter().filter_map(Node::as_map).flatten().filter(|entry| entry.key == "scripts");
-    let tasks = scripts.filter_map(|entry| entry.node.as_map()).flatten();
-    let run =
-        tasks.filter(|task| task.key.strip_suffix(name).is_some_and(|start| ["", "pre", "post"].contains(&start)));
-    run.filter_map(|task| Some((task.key.clone(), task.line, task.node.as_str()?.to_owned()))).collect()
-}
-
-/// The target's own lines. Its prerequisites are named, and not followed.
-fn make_recipes(makefile: &str, target: &str) -> Vec<(String, Line, String)> {
-    let lines: Vec<&str> = makefile.lines().collect();
-    let recipe = |(at, line): (usize, &&str)| {
-        let (_, prerequisites) =
-            line.split_once(':').filter(|(names, _)| names.split(' ').any(|name| name == target))?;
-        let commands =
-            lines[at + 1..].iter().map_while(|line| line.strip_prefix('\t')).map(|line| line.trim_start_matches('@'));
-        Some((
-            target.to_owned(),
-            at as Line + 1,
-            [prerequisites].into_iter().chain(commands).collect::<Vec<_>>().join("\n"),
-        ))
-    };
-    lines.iter().enumerate().filter_map(recipe).collect()
+impl Script {
+    fn is_task(&self) -> bool {
+        matches!(self.how, How::Task(..))
+    }
 }

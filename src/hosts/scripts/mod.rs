@@ -2,48 +2,70 @@
 
 mod follow;
 mod named;
+mod tasks;
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-pub use follow::is_script;
+pub use follow::{Readings, is_script};
 
 use self::follow::{Follower, How, Script};
-use super::command;
 use super::findings::{Findings, History, Launch, Purpose};
-use crate::assets::View;
+use super::{Run, command};
 use crate::cause::rule::hosts;
 use crate::cause::{Cause, CauseId, Location, Phrase, Severity};
 use crate::git::path;
+use crate::parallel;
 use crate::syntax::Line;
+use crate::syntax::text::listed;
 
 pub struct Scripts<'a> {
     base: Follower<'a>,
     head: Follower<'a>,
-    /// Whether the change has a file that a script could load. If not, no script is opened to look for one.
-    may_be_loaded: bool,
+    run: &'a Run<'a>,
 }
 
 /// By their paths within the project, so that they pair up when it moves.
 type Placed<'a> = BTreeMap<&'a str, &'a Script>;
 
 impl<'a> Scripts<'a> {
-    pub fn new([base, head]: [View<'a>; 2], may_be_loaded: bool) -> Self {
-        Self { base: Follower::new(base), head: Follower::new(head), may_be_loaded }
+    pub fn new(run: &'a Run<'a>) -> Self {
+        let [base, head] = run.views.map(|view| Follower::new(view, &run.readings));
+        Self { base, head, run }
     }
 
     /// The causes of `findings`, tied to the scripts that they run, and one more for each script that changed.
     /// `roots` are the folders that each side's commands may be relative to, from the project's own.
     pub fn settle(&mut self, findings: Findings, roots: &[Vec<String>; 2]) -> Result<Vec<Cause>> {
         let mut causes: Vec<Option<Cause>> = findings.causes.into_iter().map(Some).collect();
-        for launch in findings.launches {
-            let is_new = matches!(launch.history, History::New { .. });
-            let deep = launch.purpose != Purpose::Server && (is_new || self.may_be_loaded);
-            let new = self.head.run_by(&launch.commands, &roots[1], deep)?;
+        let is_deep = |launch: &Launch| {
+            launch.purpose != Purpose::Server && (self.run.may_be_loaded || !matches!(launch.history, History::Kept))
+        };
+        let run_by_each =
+            parallel::try_map(&findings.launches, |launch| self.head.run_by(&launch.commands, &roots[1]))?;
+        // All at once, which lets the scripts be read side by side.
+        let deep = findings.launches.iter().zip(&run_by_each).filter(|(launch, _)| is_deep(launch));
+        self.head.deepen(&mut deep.flat_map(|(_, scripts)| scripts.iter().cloned()).collect(), &roots[1])?;
+        let are_untouched = self.run.only_written.is_some_and(|written| !self.head.has_met(written));
+        for (launch, mut new) in findings.launches.into_iter().zip(run_by_each) {
+            if are_untouched && roots[0] == roots[1] && matches!(launch.history, History::Kept) {
+                continue;
+            }
+            let deep = is_deep(&launch);
+            if deep {
+                self.head.deepen(&mut new, &roots[1])?;
+            }
+            let mut in_base = |commands: &[String]| {
+                let mut old = self.base.run_by(commands, &roots[0])?;
+                if deep {
+                    self.base.deepen(&mut old, &roots[0])?;
+                }
+                anyhow::Ok(old)
+            };
             match &launch.history {
                 History::Kept => {
-                    let old = self.base.run_by(&launch.commands, &roots[0], deep)?;
+                    let old = in_base(&launch.commands)?;
                     let (old, new) = (placed(&old, &roots[0]), placed(&new, &roots[1]));
                     causes.extend(
                         self.edits(&launch, &old, &new)?.into_iter().chain(deletions(&launch, &old, &new)).map(Some),
@@ -53,7 +75,7 @@ impl<'a> Scripts<'a> {
                     let digests = self.head.digests(&new)?;
                     let mut is_only_moved = false;
                     if let Some(commands) = replaces {
-                        let old = self.base.run_by(commands, &roots[0], deep)?;
+                        let old = in_base(commands)?;
                         is_only_moved = shape(commands, &old) == shape(&launch.commands, &new)
                             && self.base.digests(&old)? == digests;
                     }
@@ -174,13 +196,23 @@ fn starts_a_guard(launch: &Launch, script: &Script) -> bool {
 /// The commands without the paths of their scripts.
 fn shape(commands: &[String], scripts: &[Script]) -> Vec<String> {
     let without = |line: String, script: &Script| match &script.how {
-        How::Named(word, is_direct) => {
+        How::Named(word, is_direct) if is_a_plain_path(word) => {
             let mode = if *is_direct && script.item.is_executable { "\0x" } else { "\0" };
             line.replace(&command::normal_form(word), mode).replace(word, mode)
         }
         _ => line,
     };
     commands.iter().map(|line| scripts.iter().fold(command::normal_form(line), without)).collect()
+}
+
+/// One that a shell takes as written, from the root of the project, the plugin or the Skill.
+fn is_a_plain_path(word: &str) -> bool {
+    const ROOTS: &str = "CLAUDE_PROJECT_DIR CLAUDE_PLUGIN_ROOT CLAUDE_SKILL_DIR GEMINI_PROJECT_DIR CURSOR_PROJECT_DIR \
+        PLUGIN_ROOT extensionPath workspaceFolder";
+    let (first, rest) = word.split_once('/').unwrap_or((word, ""));
+    let is_root = first == "$(git rev-parse --show-toplevel)"
+        || first.strip_prefix('$').is_some_and(|name| listed(ROOTS, name.trim_matches(['{', '}'])));
+    !if is_root { rest } else { word }.contains(['$', '`', '%', '(', ';', '|', '&', '<', '>'])
 }
 
 /// The first line that differs, on each side that has one.

@@ -1,5 +1,6 @@
 //! The words of a command line that may name code. In doubt a word does, since it counts only if it is a tracked script.
 
+use super::tasks::Runner;
 use crate::git::path;
 use crate::hosts::command::unwrapped;
 use crate::syntax::imports::Language;
@@ -8,8 +9,14 @@ use crate::syntax::text::listed;
 
 const OTHER_INTERPRETERS: &str = ". source ruby perl php lua fish osascript go java dotnet rscript";
 /// Programs that read or check the files they are given, and do not run them.
-const READERS: &str = "[ awk biome black cat chmod cp diff echo eslint flake8 git grep head jest jq ls mocha mypy prettier \
-    printf pylint pyright pytest rg ruff sed shellcheck shfmt tail test tsc vitest wc";
+const READERS: &str = "[ awk babel biome black cat chmod cp diff dprint echo esbuild eslint flake8 git gofmt grep head \
+    isort jest jq ls markdownlint mocha mypy oxlint parcel prettier printf pylint pyright pytest rg rollup rubocop ruff \
+    sed shellcheck shfmt stylelint swc tail test tsc tsup vite vitest wc webpack";
+/// Programs whose first operand may be such a tool, and the subcommands of `go`, `deno` and `bun` that are one.
+const LAUNCHERS: &str = "bun deno go hatch pdm pnpm python python3 uv yarn";
+const READING_SUBCOMMANDS: &str = "build check fmt lint vet";
+/// The options by which a runner is sent to another folder.
+const FOLDER_OPTIONS: &str = "--directory --cwd --dir --prefix --workspace -C";
 /// Variables that stand for a place outside the repository.
 const OUTSIDE: [&str; 5] = ["HOME", "XDG_", "TMP", "USERPROFILE", "userHome"];
 const MAX_NESTING: usize = 4;
@@ -30,13 +37,13 @@ pub(super) enum Named {
     },
     /// All that it holds is run, as by `go run` or a loop over `hooks/*.sh`.
     Folder(String),
-    Task(Runner, String),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Runner {
-    Npm,
-    Make,
+    /// A file of the module that `python -m` runs.
+    Module(String),
+    Task {
+        runner: Runner,
+        folder: String,
+        name: String,
+    },
 }
 
 struct Reader {
@@ -60,12 +67,14 @@ impl Reader {
     fn line(&mut self, line: &str, depth: usize) {
         let commands = if depth > MAX_NESTING { Vec::new() } else { shell::parse(line) };
         let commands = shell::flatten(&commands);
+        let evaluates = line.contains("eval ");
         for (at, command) in commands.iter().enumerate() {
-            let is_fed = line.contains("eval ") || feeds_an_interpreter(command, commands.get(at + 1).copied());
+            let is_fed = evaluates || feeds_an_interpreter(command, commands.get(at + 1).copied());
             self.command(command, is_fed, depth);
         }
         // The shell reader drops the head of a loop.
-        let globs = line.split([' ', ';']).filter(|word| line.contains("for ") && word.contains("/*"));
+        let loops = line.contains("for ");
+        let globs = line.split([' ', ';']).filter(|word| word.contains("/*") && loops);
         globs.for_each(|glob| self.add(path::parent(glob), |path, _| Named::Folder(path)));
     }
 
@@ -73,15 +82,36 @@ impl Reader {
         let words = unwrapped(command);
         let name = words.first().map_or("", Word::file_name);
         if name == "cd" || name == "pushd" {
-            self.folder = operands(&words[1..]).next().and_then(from_root).map(|(path, _)| path).unwrap_or_default();
+            self.folder = operands(&words[1..]).next().and_then(|word| self.located(word)).unwrap_or_default();
             return;
         }
         if listed(READERS, name) && !is_fed && !words.iter().any(|word| word.text == "-f" && name == "awk") {
             return;
         }
-        for pair in command.words.windows(2).filter(|pair| listed("--directory --cwd --prefix -C", &pair[0].text)) {
-            self.folder = from_root(&pair[1].text).map(|(path, _)| path).unwrap_or_default();
+        let outer = self.folder.clone();
+        let chosen = option_values(&command.words, FOLDER_OPTIONS).last();
+        if let Some(folder) = chosen {
+            self.folder = self.located(folder).unwrap_or_default();
         }
+        let runner =
+            if name == "make" { Some(Runner::Make) } else { listed("npm pnpm yarn bun", name).then_some(Runner::Npm) };
+        let mut named = operands(words).skip(1).filter(|word| Some(*word) != chosen && !listed("run run-script", word));
+        let first = named.next();
+        if let Some((runner, first)) = runner.zip(first) {
+            let names = [first].into_iter().chain(named.filter(|_| runner == Runner::Make));
+            self.found.extend(names.map(|name| Named::Task { runner, folder: self.folder.clone(), name: name.into() }));
+        }
+        let is_tool = |word: &str| listed(READERS, word) || listed(READING_SUBCOMMANDS, word);
+        if is_fed || !listed(LAUNCHERS, name) || !first.is_some_and(is_tool) {
+            self.operands(command, is_fed, depth);
+        } else {
+            option_values(words, "-m").take(1).for_each(|module| self.module(module));
+        }
+        self.folder = outer;
+    }
+
+    fn operands(&mut self, command: &Command, is_fed: bool, depth: usize) {
+        let words = unwrapped(command);
         match command.words.iter().position(is_interpreter) {
             Some(at) if !words.first().is_some_and(is_a_path) => self.interpreted(&command.words[at..], command, depth),
             _ => words.iter().take(1).filter(|word| is_a_path(word)).for_each(|word| self.script(&word.text, true)),
@@ -92,10 +122,6 @@ impl Reader {
                 |path, word| if is_fed { script(path, word, false) } else { Named::Argument { path, word } },
             );
         }
-        let runner =
-            if name == "make" { Some(Runner::Make) } else { listed("npm pnpm yarn bun", name).then_some(Runner::Npm) };
-        let task = operands(words).skip(1).find(|word| !listed("run run-script", word));
-        self.found.extend(runner.zip(task).map(|(runner, task)| Named::Task(runner, task.to_owned())));
     }
 
     fn interpreted(&mut self, words: &[Word], command: &Command, depth: usize) {
@@ -103,8 +129,7 @@ impl Reader {
             let (flag, value) = (pair[0].text.to_ascii_lowercase(), &pair[1].text);
             let is_short = |letter| flag.starts_with('-') && flag.len() <= 5 && flag.ends_with(letter);
             if flag == "-m" {
-                let files = [".py", "/__main__.py"].map(|end| value.replace('.', "/") + end);
-                return files.iter().for_each(|file| self.script(file, false));
+                return self.module(value);
             } else if is_short('c') || listed("-command /c -e --eval -p", &flag) {
                 self.line(value, depth + 1);
                 let quoted = value.split(['\'', '"', '`']).skip(1).step_by(2);
@@ -128,11 +153,27 @@ impl Reader {
         self.add(word, |path, word| script(path, word, is_started_directly));
     }
 
-    fn add(&mut self, word: &str, named: impl FnOnce(String, String) -> Named) {
-        let path =
-            from_root(word).map(|(path, is_rooted)| if is_rooted { path } else { path::join(&self.folder, &path) });
-        self.found.extend(path.filter(|path| !path.is_empty()).map(|path| named(path, word.to_owned())));
+    fn module(&mut self, name: &str) {
+        for end in [".py", "/__main__.py", "/__init__.py"] {
+            self.add(&(name.replace('.', "/") + end), |path, _| Named::Module(path));
+        }
     }
+
+    fn add(&mut self, word: &str, named: impl FnOnce(String, String) -> Named) {
+        self.found.extend(self.located(word).filter(|path| !path.is_empty()).map(|path| named(path, word.to_owned())));
+    }
+
+    fn located(&self, word: &str) -> Option<String> {
+        from_root(word).map(|(path, is_rooted)| if is_rooted { path } else { path::join(&self.folder, &path) })
+    }
+}
+
+/// What follows each of these options, after a blank or `=`.
+fn option_values<'a>(words: &'a [Word], options: &'static str) -> impl Iterator<Item = &'a str> {
+    words.iter().enumerate().filter_map(move |(at, word)| match word.text.split_once('=') {
+        Some((option, value)) => listed(options, option).then_some(value),
+        None => Some(&words.get(at + 1).filter(|_| listed(options, &word.text))?.text),
+    })
 }
 
 fn script(path: String, word: String, is_started_directly: bool) -> Named {

@@ -39,7 +39,13 @@ fn listed_plugins(top: &Pair<'_>, findings: &mut Findings) {
     }
     for (name, [base, head]) in plugins.into_iter().filter(|(_, [_, head])| head.is_set()) {
         let pair = Pair { key: format!("plugins.{name}"), base, head };
+        let first = findings.launches.len();
         table::compare(MANIFEST, &pair, findings);
+        if let Some(source) = pair.head.at("source").layers.last().and_then(|source| source.text()) {
+            const ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";
+            let commands = findings.launches[first..].iter_mut().flat_map(|launch| &mut launch.commands);
+            commands.for_each(|command| *command = command.replace(ROOT, &format!("{ROOT}/{source}")));
+        }
         // Unlike a manifest's, the files that an entry names are not opened.
         if pair.head.at("hooks|mcpServers|lspServers").items().any(|item| item.text().is_some()) {
             table::compare(
@@ -48,7 +54,7 @@ fn listed_plugins(top: &Pair<'_>, findings: &mut Findings) {
                 findings,
             );
         }
-        if pair.head.at("source").layers.iter().any(|source| source.is_map()) {
+        if pair.head.at("source").layers.iter().any(|source| source.is_map()) && !pair.at("source").is_same() {
             table::compare(const { &[Row::code("source")] }, &pair, findings);
         }
     }

@@ -57,7 +57,7 @@ impl Files<'_> {
         }
         let resolution = match self.catalog.find_unread(file).map(|unread| &unread.reason) {
             Some(UnreadReason::TooLarge { .. }) => Resolution::Oversize,
-            Some(UnreadReason::TooDeep) => Resolution::Deep,
+            Some(UnreadReason::TooIntricate(_) | UnreadReason::TooDeep) => Resolution::Deep,
             Some(UnreadReason::OutsideLink(_) | UnreadReason::BrokenLink | UnreadReason::LinkLoop) => {
                 Resolution::Symlink
             }

@@ -112,12 +112,16 @@ fn join_restatements(causes: &mut [Cause], lists: [&mut Vec<Member>; 2]) {
     for members in lists {
         members.retain(|Member { file, finding, .. }| {
             let is_same_edit = |at: &&usize| {
-                {
-                    let cause = &causes[**at];
+                let cause = &causes[**at];
+                match finding.diagnostic {
+                    // An invalid value beside it, which only warns, does not say this.
+                    rule if rule == &content::POLICY_CONTRADICTION => cause.level >= finding.level(),
                     // A NUL is what makes a file binary.
-                    finding.is_about_declarations()
-                        || cause.nearest_location().line == finding.lines.0
-                        || (cause.blinds && finding.subject == "U+0000")
+                    _ => {
+                        finding.is_about_declarations()
+                            || cause.nearest_location().line == finding.lines.0
+                            || (cause.blinds && finding.subject == "U+0000")
+                    }
                 }
             };
             let host = worst.get(file).filter(|_| may_restate(finding)).filter(is_same_edit);

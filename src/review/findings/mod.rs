@@ -8,14 +8,14 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::assets::{Asset, AssetId, Unread, View};
-use crate::cause::{AssetRef, Cause, Kind, Level, Phrase};
+use crate::cause::{AssetRef, Cause, Gate, Kind, Level, Phrase, Rule};
 use crate::content::change::{Difference, Pool, Version};
-use crate::content::{File, Finding, Terms};
+use crate::content::{File, Finding, Language, Terms};
 use crate::git::path;
 use crate::guard::Evidence;
 use crate::parallel;
 use crate::policy::{Comparison, Revision};
-use crate::scan::{bytes_of, padded_script};
+use crate::scan::{bytes_of, padded_file};
 
 /// A head asset that has to be read, with what it was before.
 struct Candidate {
@@ -24,16 +24,37 @@ struct Candidate {
     is_edited: bool,
 }
 
-/// Adds to the other gates' `causes`, and gives a note on the findings that are gone.
-pub(super) fn add(causes: &mut Vec<Cause>, views: [View<'_>; 2], evidence: &Evidence<'_>) -> Result<Vec<Phrase>> {
+#[derive(Default)]
+pub(super) struct Findings<'a> {
+    by_file: Vec<(AssetRef, &'a Arc<str>, Difference)>,
+    /// On the findings that are gone.
+    notes: Vec<Phrase>,
+}
+
+impl Findings<'_> {
+    /// Adds to the other gates' `causes`, and gives the notes.
+    pub(super) fn add_to(self, causes: &mut Vec<Cause>, evidence: &Evidence<'_>) -> Vec<Phrase> {
+        causes::add(causes, self.by_file, evidence);
+        self.notes
+    }
+}
+
+pub(super) fn compare<'a>(views: [View<'_>; 2], evidence: &Evidence<'a>) -> Result<Findings<'a>> {
     let Comparison { base, head, pairing, .. } = evidence.comparison;
     let candidates = candidates(evidence);
-    let mut differences = parallel::try_map(&candidates, |&Candidate { from, to, is_edited }| {
+    let mut differences = parallel::try_map_heavy(&candidates, |&Candidate { from, to, is_edited }| {
         let bytes = bytes_of(views[1], head.asset(to))?;
         let after = version(head, to, &bytes);
         let Some(from) = from else { return Ok(Difference { introduced: after.findings(), ..Difference::default() }) };
         let earlier = if is_edited { &bytes_of(views[0], base.asset(from))? } else { &bytes };
-        Ok(Difference::between(&version(base, from, earlier), &after, is_edited))
+        let mut difference = Difference::between(&version(base, from, earlier), &after, is_edited);
+        // No policy was tightened for a file that came to another Skill.
+        if let [Some(old), Some(new)] = [base.asset(from).skill, head.asset(to).skill]
+            && !evidence.comparison.is_pair(base.asset(old).primary, head.asset(new).primary)
+        {
+            difference.introduced.append(&mut difference.uncovered);
+        }
+        Ok(difference)
     })?;
 
     let mut removed: Vec<(AssetId, Finding)> = Vec::new();
@@ -77,14 +98,13 @@ pub(super) fn add(causes: &mut Vec<Cause>, views: [View<'_>; 2], evidence: &Evid
     );
     for unread in head.catalog.unread.iter().filter(|unread| evidence.changed.contains(&*unread.file)) {
         let asset = AssetRef { id: Arc::clone(&unread.path), path: Arc::clone(&unread.path), kind: unread.kind };
-        files.push((asset, &unread.file, in_padded_script(unread, views, base)?));
+        files.push((asset, &unread.file, in_padded_file(unread, views, base)?));
     }
-    causes::add(causes, files, evidence);
-    Ok(notes)
+    Ok(Findings { by_file: files, notes })
 }
 
-fn in_padded_script(unread: &Unread, views: [View<'_>; 2], base: &Revision<'_>) -> Result<Difference> {
-    let Some(after) = padded_script(views[1], unread)?.filter(|findings| !findings.is_empty()) else {
+fn in_padded_file(unread: &Unread, views: [View<'_>; 2], base: &Revision<'_>) -> Result<Difference> {
+    let Some(after) = padded_file(views[1], unread)?.filter(|findings| !findings.is_empty()) else {
         return Ok(Difference::default());
     };
     let mut unread_before = base.catalog.unread.iter();
@@ -92,7 +112,7 @@ fn in_padded_script(unread: &Unread, views: [View<'_>; 2], base: &Revision<'_>) 
         unread_before.find(|old| old.path == unread.path || old.identity == unread.identity),
         base.catalog.find(&unread.path),
     ) {
-        (Some(old), _) => padded_script(views[0], old)?.unwrap_or_default(),
+        (Some(old), _) => padded_file(views[0], old)?.unwrap_or_default(),
         (None, Some(id)) => version(base, id, &bytes_of(views[0], base.asset(id))?).findings(),
         (None, None) => Vec::new(),
     };
@@ -124,20 +144,43 @@ fn candidates(evidence: &Evidence<'_>) -> Vec<Candidate> {
         let judge = || Difference::may_uncover(&Terms::of(base, from), &Terms::of(head, to));
         (skill_counts || head.asset(to).skill.is_none()) && *verdicts.entry(policies).or_insert_with(judge)
     };
+    let reading = |asset: &Asset| {
+        let language = Language::of_file(&asset.path, "");
+        (asset.blob, asset.kind, asset.role, asset.skill.is_some(), asset.is_markdown(), asset.is_host_file, language)
+    };
     let candidate = |(to, asset): (AssetId, &Asset)| {
-        let Some(from) = origins[to] else {
-            let is_touched = asset.link.is_some() || evidence.changed.contains(&*asset.file);
-            return is_touched.then_some(Candidate { from: None, to, is_edited: true });
+        let from = if asset.primary == to {
+            origins[to]
+        } else {
+            // A link that has the file read in another way, or under another Skill, counts as a copy of it.
+            let real = head.asset(asset.primary);
+            let skill = |asset: &Asset| asset.skill.map(|skill| head.asset(skill).primary);
+            if asset.kind == Kind::Skill || (reading(asset), skill(asset)) == (reading(real), skill(real)) {
+                return None;
+            }
+            base.catalog.find(&asset.path).or(origins[asset.primary])
         };
-        let reading = |asset: &Asset| (asset.blob, asset.kind, asset.role, asset.skill.is_some(), asset.is_markdown());
+        // An untouched file has no origin where a new Skill, plugin or import takes it in.
+        let Some(from) = from.filter(|&from| !leaves_a_waiver(evidence, &base.asset(from).file, &asset.file)) else {
+            return Some(Candidate { from: None, to, is_edited: true });
+        };
         let is_edited = reading(base.asset(from)) != reading(asset);
-        (is_edited || (!asset.kind.inherits() && may_uncover(from, to))).then_some(Candidate {
+        let is_relinked = asset.primary != to && base.asset(from).path != asset.path;
+        (is_edited || is_relinked || (!asset.kind.inherits() && may_uncover(from, to))).then_some(Candidate {
             from: Some(from),
             to,
             is_edited,
         })
     };
-    head.catalog.primaries().filter_map(candidate).collect()
+    head.catalog.assets.iter().enumerate().filter_map(candidate).collect()
+}
+
+/// A waiver holds for a place, so what it covered is new anywhere else.
+fn leaves_a_waiver(evidence: &Evidence<'_>, old: &str, new: &str) -> bool {
+    let waivers = evidence.configs.iter().flat_map(|config| &config.waivers);
+    let mut on_content =
+        waivers.filter(|waiver| Rule::find(&waiver.rule).is_some_and(|rule| rule.gate == Gate::Content));
+    old != new && on_content.any(|waiver| waiver.reaches(old) && !waiver.reaches(new))
 }
 
 /// Whether the file is in one of the support folders, which alone are read when only a `SKILL.md` was edited.

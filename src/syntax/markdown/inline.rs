@@ -37,6 +37,7 @@ pub(super) fn prose(leaf: Node<'_>, first_line: Line, comments: &mut Vec<Comment
             }
             NodeValue::HtmlInline(raw) => block.text.push_str(html::without_comments(raw, line, comments).trim_end()),
             NodeValue::Link(link) | NodeValue::Image(link) => {
+                comments.extend((!link.title.is_empty()).then(|| Comment { line, text: link.title.clone() }));
                 open_links.push(block.spans.len());
                 block.spans.push(Span { range: start..start, target: Some(link.url.clone()) });
             }

@@ -1,5 +1,7 @@
 //! Flattens comrak's tree, without recursion, so that no nesting overflows the stack.
 
+use std::cell::LazyCell;
+
 use comrak::arena_tree::NodeEdge;
 use comrak::nodes::NodeValue;
 use comrak::{Arena, Node, Options};
@@ -38,7 +40,7 @@ impl Walk {
         let mut options = Options::default();
         options.extension.table = true;
         options.parse.leave_link_reference_definitions = true;
-        let arena = Arena::new();
+        let (arena, lines) = (Arena::new(), LazyCell::new(|| Vec::from_iter(text.lines())));
         let mut leaf: Option<Node<'_>> = None;
         for edge in comrak::parse_document(&arena, text, &options).traverse() {
             match (edge, leaf) {
@@ -48,7 +50,10 @@ impl Walk {
                     leaf = Some(node);
                 }
                 (NodeEdge::End(node), Some(open)) if node.same_node(open) => leaf = None,
-                (NodeEdge::End(_), None) => {
+                (NodeEdge::End(node), None) => {
+                    if let Some((line, cells)) = surplus_cells(node, &lines) {
+                        self.push(Block::plain(cells, first_line + line));
+                    }
                     self.container = Container { previous: None, ..self.outer.pop().unwrap_or_default() };
                 }
                 _ => {}
@@ -95,8 +100,7 @@ impl Walk {
                 return;
             }
             NodeValue::LinkReferenceDefinition(definition) => {
-                let is_comment = matches!(definition.url.as_str(), "" | "#") && !definition.title.is_empty();
-                let comment = is_comment.then(|| Comment { line, text: definition.title.clone() });
+                let comment = (!definition.title.is_empty()).then(|| Comment { line, text: definition.title.clone() });
                 return self.document.comments.extend(comment);
             }
             _ => return,
@@ -128,6 +132,17 @@ impl Walk {
         self.heading = if matches!(block.kind, BlockKind::Heading(_)) { Some(id) } else { heading };
         blocks.push(Block { heading, item, lead_in: previous.or(lead_in), quotation, ..block });
     }
+}
+
+/// The parser drops the cells that a row has beyond its header's, and an agent reads them.
+fn surplus_cells<'a>(
+    row: Node<'_>,
+    lines: &LazyCell<Vec<&'a str>, impl FnOnce() -> Vec<&'a str>>,
+) -> Option<(Line, &'a str)> {
+    let last = row.last_child().filter(|_| matches!(row.data().value, NodeValue::TableRow(_)))?;
+    let end = last.data().sourcepos.end;
+    let rest = lines.get(end.line.checked_sub(1)?)?.get(end.column..)?.trim_matches([' ', '|']);
+    (!rest.is_empty()).then_some((end.line as Line - 1, rest))
 }
 
 fn is_container(node: Node<'_>) -> bool {
