@@ -6,6 +6,7 @@ use super::host_files::{self, PLUGIN_MARKERS, Plugin};
 use super::imports::{self, IMPORTERS};
 use super::{Format, HostFile, View};
 use crate::git::{self, Change, ItemKind, Snapshot, Target, WalkBudget, path};
+use crate::parallel;
 
 const FOLDERS: [&str; 8] = [".agents", ".claude", ".codex", ".cursor", ".gemini", ".github", ".opencode", ".vscode"];
 const FILES: [&str; 6] =
@@ -50,33 +51,16 @@ impl Landmarks {
         self.named.iter().filter(move |file| is_worth_a_look && IMPORTERS.contains(&path::name(file)))
     }
 
-    /// Every settings file. With `scripts`, also the Skills, commands and subagents that could name one of them:
-    /// those in a host's own folder, and those of the Skill or plugin that holds the script.
-    pub fn host_files(&self, view: View<'_>, scripts: &[&str]) -> Result<Vec<Sighting>> {
+    /// The settings files of the folders that are `wanted`. With `scripts`, also the Skills, commands and subagents
+    /// that could name one: those in a host's own folder, and those of the Skill or plugin that holds the script.
+    pub fn host_files(&self, view: View<'_>, scripts: &[&str], wanted: impl Fn(&str) -> bool) -> Result<Vec<Sighting>> {
         let search = Search { view, budget: WalkBudget::default() };
-        let mut found = Vec::new();
-        let is_wanted = |format: Format| !format.is_markdown() || !scripts.is_empty();
-        for landmark in self.named.iter().filter_map(|real| path::within(real, view.root)) {
-            let (name, folder) = (path::name(landmark), path::parent(landmark));
-            if !search.is_in_sight(folder) {
-                continue;
-            }
-            found.extend(sighting(landmark.to_owned(), None));
-            for (pattern, format) in host_files::patterns(false) {
-                if is_wanted(format) && pattern.split_once('/').is_some_and(|(top, _)| top == name) {
-                    found.extend(search.matching(folder, pattern, None)?);
-                }
-            }
-            let plugin = Plugin::at(folder, |marker| marker == name).filter(|plugin| plugin.has_manifest);
-            for (pattern, _) in
-                host_files::patterns(true).filter(|(_, format)| plugin.is_some() && format.is_settings())
-            {
-                found.extend(search.matching(folder, pattern, plugin)?);
-            }
-            for skills in SKILL_FOLDERS.iter().filter(|skills| !scripts.is_empty() && path::parent(skills) == name) {
-                found.extend(search.skills(&path::join(folder, skills))?);
-            }
-        }
+        let named = self.named.iter().filter_map(|real| path::within(real, view.root));
+        // A `hooks.json` belongs to the folder above its own.
+        let is_wanted = |landmark: &&str| wanted(path::parent(landmark.trim_end_matches("/hooks.json")));
+        let named = Vec::from_iter(named.filter(is_wanted));
+        let found = parallel::try_map(&named, |landmark| search.at_landmark(landmark, !scripts.is_empty()))?;
+        let mut found = Vec::from_iter(found.into_iter().flatten());
         let mut above: Vec<&str> =
             scripts.iter().flat_map(|script| path::ancestors(script).skip(1).chain([""])).collect();
         above.sort_unstable();
@@ -112,6 +96,27 @@ impl Search<'_> {
             path::ancestors(folder).any(|above| boundary.excludes(above, path::name(path::parent(above)) == "skills"))
         };
         !self.view.boundaries.iter().all(hides)
+    }
+
+    fn at_landmark(&self, landmark: &str, with_prompts: bool) -> Result<Vec<Sighting>> {
+        let (name, folder) = (path::name(landmark), path::parent(landmark));
+        if !self.is_in_sight(folder) {
+            return Ok(Vec::new());
+        }
+        let mut found = Vec::from_iter(sighting(landmark.to_owned(), None));
+        for (pattern, format) in host_files::patterns(false) {
+            if pattern.split_once('/').is_some_and(|(top, _)| top == name) && (with_prompts || !format.is_markdown()) {
+                found.extend(self.matching(folder, pattern, None)?);
+            }
+        }
+        let plugin = Plugin::at(folder, |marker| marker == name).filter(|plugin| plugin.has_manifest);
+        for (pattern, _) in host_files::patterns(true).filter(|(_, format)| plugin.is_some() && format.is_settings()) {
+            found.extend(self.matching(folder, pattern, plugin)?);
+        }
+        for skills in SKILL_FOLDERS.iter().filter(|skills| with_prompts && path::parent(skills) == name) {
+            found.extend(self.skills(&path::join(folder, skills))?);
+        }
+        Ok(found)
     }
 
     /// The Skill at `folder`, and the Markdown files of the plugin there.

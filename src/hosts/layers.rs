@@ -151,7 +151,7 @@ pub fn inner(subject: &Subject, head: View<'_>) -> Result<Vec<Subject>> {
     let (Format::CodexConfig | Format::OpenCodeConfig, Some(outer)) = (subject.format, &subject.scopes[1]) else {
         return Ok(Vec::new());
     };
-    let files = Landmarks::find(head.snapshot)?.host_files(head, &[])?.into_iter();
+    let files = Landmarks::find(head.snapshot)?.host_files(head, &[], |_| true)?.into_iter();
     let is_inner = |scope: &String| path::within(scope, outer).is_some_and(|rest| !rest.is_empty());
     let scopes =
         BTreeSet::from_iter(files.filter(|file| file.format == subject.format).map(|file| file.scope).filter(is_inner));

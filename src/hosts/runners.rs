@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use rustc_hash::FxHashSet;
 
-use super::Evidence;
 use super::document::{Opened, read_text};
 use super::scripts::is_script;
+use super::{Evidence, pipeline};
 use crate::assets::{Format, Sighting, View, is_media};
 use crate::git::{Item, Target, path};
+use crate::parallel;
 use crate::syntax::{Envelope, Parts};
 
 /// Each changed file, by its own path and by those that links give it.
@@ -33,26 +35,30 @@ pub fn runners(evidence: &Evidence<'_>, touched: &[(String, Item)]) -> Result<Ve
     let (Some(landmarks), view) = (evidence.landmarks, evidence.views[1]) else { return Ok(Vec::new()) };
     let scripts: Vec<&str> =
         touched.iter().filter(|(file, item)| is_script(file, *item)).map(|(file, _)| &file[..]).collect();
-    let mut found = landmarks.host_files(view, &scripts)?;
-    found.retain(|found| found.format != Format::PluginProgram && !evidence.changed.contains(&found.path));
-    // Prose is run only by a command that spells out its name.
+    // Prose is run only by a command of its own project or plugin, which spells out its name.
     let is_only_prose =
         touched.iter().all(|(file, item)| !item.is_executable && (file.ends_with(".md") || is_media(file)));
+    let above: FxHashSet<&str> = touched.iter().flat_map(|(file, _)| path::ancestors(file)).chain([""]).collect();
+    let mut found = landmarks.host_files(view, &scripts, |folder| !is_only_prose || above.contains(folder))?;
+    found.retain(|found| found.format != Format::PluginProgram && !evidence.changed.contains(&found.path));
     let endings = BTreeSet::from_iter(touched.iter().filter_map(|(file, _)| Some(&file[file.rfind('.')?..])));
     let endings = Vec::from_iter(endings.into_iter().filter(|_| is_only_prose).chain(["\\u00"]));
     let has_prompts =
         touched.iter().any(|(file, _)| path::names(file).any(|name| name == "commands" || name == "agents"));
-    let verdicts = crate::parallel::try_map(&found, |found| match Opened::at(view, &found.path)? {
-        Opened::File(file, item) => read_text(view, item.id, &file, |text| {
-            [
-                (!is_only_prose || has_any(text, &endings)) && may_run_code(found.format, text),
-                (found.format == Format::Marketplace && has_prompts)
-                    || (!found.format.is_markdown() && has_any(text, &["\"commands\"", "\"agents\"", "\\u00"])),
-            ]
-        }),
-        _ => Ok([false; 2]),
-    })?;
-    let pipelines = super::pipeline::dependents(evidence.views, touched)?;
+    let verdicts = || {
+        parallel::try_map(&found, |found| match Opened::at(view, &found.path)? {
+            Opened::File(file, item) => read_text(view, item.id, &file, |text| {
+                [
+                    (!is_only_prose || has_any(text, &endings)) && may_run_code(found.format, text),
+                    (found.format == Format::Marketplace && has_prompts)
+                        || (!found.format.is_markdown() && has_any(text, &["\"commands\"", "\"agents\"", "\\u00"])),
+                ]
+            }),
+            _ => Ok([false; 2]),
+        })
+    };
+    let (verdicts, pipelines) = parallel::join(verdicts, || pipeline::dependents(evidence.views, touched));
+    let (verdicts, pipelines) = (verdicts?, pipelines?);
     Ok(found
         .into_iter()
         .zip(verdicts)

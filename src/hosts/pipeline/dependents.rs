@@ -66,7 +66,7 @@ impl<'a> Search<'a> {
                 }));
             }
         }
-        let verdicts = crate::parallel::try_map(&found, |pipeline| {
+        let verdicts = crate::parallel::try_map_heavy(&found, |pipeline| {
             let now = self.mentions(head, &pipeline.path)?;
             // The change may have removed the only mention of a tool.
             Ok(now.change && (now.tool || self.mentions(base, &pipeline.path)?.tool))
@@ -104,8 +104,12 @@ impl<'a> Search<'a> {
             return named;
         }
         let (mut previous, mut met) = ("", BTreeSet::new());
+        let has_bare_name = self.changed.keys().any(|name| !name.contains('.'));
         for word in words(text) {
             let is_used = std::mem::replace(&mut previous, word) == "uses:" && word.starts_with("./");
+            if !has_bare_name && !word.bytes().any(|byte| byte == b'.' || byte == b'/') {
+                continue;
+            }
             let name = path::name(if is_used && word == "./" { "" } else { word.strip_suffix('/').unwrap_or(word) });
             if let Some(changed) = self.changed.get(name).filter(|_| (is_used || !name.is_empty()) && met.insert(name))
             {
@@ -125,7 +129,17 @@ impl<'a> Search<'a> {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_ascii_whitespace() || "\"',;=[]{}()".contains(c)).filter(|word| !word.is_empty())
+    let is_break = |byte: &u8| {
+        matches!(byte, 0..=b' ' | b'"' | b'\'' | b',' | b';' | b'=' | b'[' | b']' | b'{' | b'}' | b'(' | b')')
+    };
+    // By bytes, since generated workflows run to megabytes.
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = &rest[rest.as_bytes().iter().position(|byte| !is_break(byte))?..];
+        let word;
+        (word, rest) = rest.split_at(rest.as_bytes().iter().position(is_break).unwrap_or(rest.len()));
+        Some(word)
+    })
 }
 
 fn names_a_script(word: &str) -> bool {
