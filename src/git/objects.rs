@@ -7,11 +7,15 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, ensure};
 use gix::ObjectId;
 use gix::objs::{Find, FindHeader, Kind};
+use gix::odb::pack::cache::lru::MemoryCappedHashmap;
 use rustc_hash::FxHashMap;
 use thread_local::ThreadLocal;
 
 use super::Tree;
 use super::kept::Kept;
+
+/// The bytes that each thread keeps of objects which others are stored as changes to.
+const DELTA_BASES: usize = 4 << 20;
 
 /// Content that has an id but is not in the database.
 pub(super) enum Unstored {
@@ -110,7 +114,7 @@ impl Objects {
         let repo = self.repo.as_ref().ok_or_else(|| missing(wanted))?;
         Ok(self.handles.get_or(|| {
             let mut handle = repo.to_thread_local().objects;
-            handle.set_pack_cache(|| Box::<gix::odb::pack::cache::lru::StaticLinkedList<64>>::default());
+            handle.set_pack_cache(|| Box::new(MemoryCappedHashmap::new(DELTA_BASES)));
             RefCell::new((handle, Vec::new()))
         }))
     }

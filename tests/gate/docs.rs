@@ -4,8 +4,8 @@ use std::path::Path;
 
 use policygate::cause::{Gate, Rule};
 
-use crate::repo::isolated;
-use crate::run::finish;
+use crate::repo::{Repo, files, isolated};
+use crate::run::{diff, finish};
 
 fn project() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -72,4 +72,13 @@ fn readme_shows_the_example_workflow() {
     let [readme, workflow] = ["README.md", "examples/github/policygate.yml"]
         .map(|file| std::fs::read_to_string(project().join(file)).unwrap());
     assert!(readme.contains(&workflow));
+}
+
+#[test]
+fn project_gates_itself() {
+    const WORKFLOW: &str = ".github/workflows/policygate.yml";
+    let own = |path: &'static str| (path, std::fs::read_to_string(project().join(path)).unwrap());
+    let repo = Repo::with(&files([own(WORKFLOW), own("action.yml")]), &[(WORKFLOW.to_owned(), None)].into());
+    let causes = diff(repo.path(), &["base..head"]).causes();
+    assert!(matches!(&causes[..], [only] if only.starts_with("fail gate_step_weakened")), "{causes:?}");
 }

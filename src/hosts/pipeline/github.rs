@@ -83,11 +83,15 @@ fn steps<'a>(walk: &mut Walk<'a>, around: &Context<'a>, steps: &[Field<'a>], def
 }
 
 fn action<'a>(walk: &mut Walk<'a>, context: &Context<'a>, source: Field<'a>) {
-    let (uses, first) = (source.canonical(), walk.steps.len());
+    let (mut uses, first) = (source.canonical(), walk.steps.len());
     if let Some(folder) = local(&uses) {
         let files = ACTION_FILES.map(|name| walk.open(Kind::Yaml, &path::join(&folder, name)));
         let mut inner = context.clone();
-        if let Some(action) = files.into_iter().flatten().next().map(|file| file.top())
+        let action = files.into_iter().flatten().next().map(|file| file.top());
+        if action.is_some_and(|action| action.text_at("name") == Some("policygate")) {
+            // A copy of our own Action, which starts the binary by a path that only the run knows.
+            uses += " (policygate)";
+        } else if let Some(action) = action
             && walk.enter(&mut inner, Some(action)).is_some()
         {
             add_inputs(&mut inner, context, Some(action), context.step);
