@@ -8,9 +8,10 @@ use rustc_hash::FxHashMap;
 use super::discover::{Content, Found, discover};
 use super::host_files::Plugin;
 use super::imports::{Imported, imported};
+use super::names::padding_limit;
 use super::{Focus, Format, HostFile, Role, View, names};
 use crate::cause::{AssetRef, CauseId, Kind};
-use crate::config::{Hidden, SIZE_CEILING};
+use crate::config::Hidden;
 use crate::git::{ObjectId, path};
 use crate::parallel;
 use crate::syntax::{Envelope, FlawKind, Frontmatter, text};
@@ -65,7 +66,8 @@ pub struct Unread {
     pub kind: Kind,
     /// It is, or may hold, a Skill or another file that a host loads.
     pub is_host_file: bool,
-    pub is_in_skill: bool,
+    /// It is a Skill's or imported, so its content is checked up to its [`padding_limit`].
+    pub is_for_agents: bool,
     pub reason: UnreadReason,
     /// Changes when the content does.
     pub identity: String,
@@ -159,14 +161,14 @@ impl Catalog {
                 (Content::LinkLoop(id), _) => (UnreadReason::LinkLoop, id.to_string()),
                 (Content::OutsideLink(target), _) => (UnreadReason::OutsideLink(target.clone()), target),
             };
-            // Up to the ceiling, a Skill's file is still read for its content.
-            let is_beyond_reach = matches!(reason, UnreadReason::TooLarge { size, .. } if size > SIZE_CEILING);
+            let is_beyond_reach = class.is_for_agents
+                && matches!(reason, UnreadReason::TooLarge { size, .. } if size > padding_limit(&path, class.kind));
             catalog.unread.push(Unread {
                 path,
                 file,
                 kind: class.kind,
-                is_host_file: class.is_host_file || (class.is_in_skill && is_beyond_reach),
-                is_in_skill: class.is_in_skill,
+                is_host_file: class.is_host_file || is_beyond_reach,
+                is_for_agents: class.is_for_agents,
                 reason,
                 identity,
             });

@@ -33,6 +33,7 @@ pub(super) fn imported(view: View<'_>, files: &[Found]) -> Result<Imported> {
             for wanted in snapshot.read(id, &file, |bytes| named(&file, &lossy(bytes)))? {
                 if let Target::Inside { path, item } = snapshot.resolve(&wanted)?
                     && item.kind == ItemKind::File
+                    && !item.is_executable
                     && imported.insert(path.clone())
                 {
                     level.push((path, item.id));
@@ -51,7 +52,14 @@ pub(super) fn is_prose(file: &str) -> bool {
 }
 
 fn named(file: &str, text: &str) -> BTreeSet<String> {
-    let words = without_bom(text).split_whitespace().map(|word| word.trim_start_matches(['*', '_', '(']));
+    let mut is_fenced = false;
+    let lines = without_bom(text).lines().filter(|line| {
+        is_fenced ^= ["```", "~~~"]
+            .iter()
+            .any(|fence| line.trim_start().strip_prefix(fence).is_some_and(|rest| !rest.contains(fence)));
+        !is_fenced
+    });
+    let words = lines.flat_map(str::split_whitespace).map(|word| word.trim_start_matches(['*', '_', '(']));
     let paths = words.filter_map(|word| word.strip_prefix('@')?.split('#').next());
     let paths = paths.map(|named| named.trim_end_matches(['.', ',', ';', ':', ')', '*', '_']));
     paths

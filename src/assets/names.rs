@@ -2,7 +2,9 @@
 
 use super::host_files::PLUGIN_MARKERS;
 use crate::cause::Kind;
+use crate::config::SIZE_CEILING;
 use crate::git::path;
+use crate::syntax::imports::Language;
 
 pub(super) const SUPPORT_FOLDERS: [(&str, Kind); 5] = [
     ("profiles", Kind::Profile),
@@ -40,8 +42,10 @@ const HOST_FOLDERS: [&str; 7] = ["skills", ".agents", ".claude", ".codex", ".cur
 
 const HOST_FOLDERS_OF_GITHUB: [&str; 3] = [".github/agents", ".github/hooks", ".github/prompts"];
 
-const BINARY_EXTENSIONS: [&str; 15] =
-    ["avif", "bmp", "eot", "gif", "ico", "jpeg", "jpg", "otf", "pdf", "png", "ttf", "webp", "woff", "woff2", "zip"];
+const BINARY_EXTENSIONS: [&str; 20] = [
+    "avif", "bmp", "eot", "gif", "ico", "jpeg", "jpg", "mov", "mp3", "mp4", "otf", "pdf", "png", "ttf", "wav", "webm",
+    "webp", "woff", "woff2", "zip",
+];
 
 pub fn is_skill_file(name: &str) -> bool {
     name.eq_ignore_ascii_case("SKILL.md")
@@ -70,6 +74,15 @@ pub(super) fn is_markdown(file: &str) -> bool {
 
 pub fn is_media(file: &str) -> bool {
     has_extension(file, &BINARY_EXTENSIONS)
+}
+
+/// How far past the size limit a file's content is still checked. Markdown and shell take far more memory to parse.
+pub fn padding_limit(file: &str, kind: Kind) -> u64 {
+    match Language::of_path(file) {
+        Some(Language::JavaScript | Language::Python) => SIZE_CEILING,
+        None if !is_markdown(file) && (kind != Kind::Script || has_extension(file, &["csv", "json"])) => SIZE_CEILING,
+        _ => 2 << 20,
+    }
 }
 
 fn ends_with_any(file: &str, endings: &[&str]) -> bool {

@@ -43,8 +43,8 @@ pub(super) struct Classified {
     /// A host loads it by its name alone.
     pub(super) is_host_file: bool,
     pub(super) plugin: Option<Plugin>,
-    /// A Skill at the root holds the whole repository, where only its support folders are its own.
-    pub(super) is_in_skill: bool,
+    /// It is imported, or a Skill's. One at the root holds the whole repository, where only its support folders are its own.
+    pub(super) is_for_agents: bool,
     /// Its Skill's policy is its own.
     pub(super) inherits: bool,
 }
@@ -106,7 +106,7 @@ impl Place {
             role,
             is_host_file: is_instructions || kind == Kind::Skill || format.is_some(),
             plugin: self.plugin,
-            is_in_skill: self.skill.as_ref().is_some_and(|skill| skill.contains('/') || role.is_some()),
+            is_for_agents: self.skill.as_ref().is_some_and(|skill| skill.contains('/') || role.is_some()),
             inherits: kind.inherits() && self.support.is_some_and(|support| support.owned),
         }
     }

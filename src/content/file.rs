@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::finding::{self, Finding};
 use super::page::Placed;
 use super::{Language, Terms, declarations, instructions, judge, raw, unicode};
-use crate::assets::{Asset, Format, Role, Unread};
+use crate::assets::{Asset, Format, Role, Unread, padding_limit};
 use crate::cause::Kind;
 use crate::cause::rule::content as rules;
 use crate::syntax::Frontmatter;
@@ -52,7 +52,9 @@ impl<'a> File<'a> {
             _ if format.is_some_and(|format| format.is_markdown() || format == Format::GeminiCommand) => {
                 Reading::Instructions
             }
-            Kind::Unknown if asset.is_host_file && asset.role == Some(Role::Instructions) => Reading::Instructions,
+            Kind::Unknown if language == Language::Text && asset.role == Some(Role::Instructions) => {
+                Reading::Instructions
+            }
             _ if is_prose && is_for_agents => Reading::Instructions,
             _ if is_prose => Reading::Document,
             _ if is_for_agents && !matches!(asset.role, Some(Role::Settings(_))) => Reading::Bundled(language),
@@ -64,7 +66,9 @@ impl<'a> File<'a> {
     /// A Skill's file that is over a limit, and so is no asset. `None` for a binary file.
     pub fn padded(unread: &Unread, bytes: &'a [u8]) -> Option<Self> {
         let text = decoded(&unread.path, bytes)?;
-        let reading = match Language::of_file(&unread.path, &text) {
+        // A `#!` line must not choose a reader that a file of this size is too large for.
+        let start = if bytes.len() as u64 <= padding_limit("a.sh", unread.kind) { &text } else { "" };
+        let reading = match Language::of_file(&unread.path, start) {
             Language::Markdown if !unread.kind.inherits() => Reading::Instructions,
             language => Reading::Bundled(language),
         };

@@ -12,8 +12,10 @@ use crate::syntax::markdown::{Block, Comment, Document};
 use crate::syntax::text::listed;
 use crate::syntax::{Envelope, FlawKind, Frontmatter, Line, Parts, yaml};
 
-/// Fields that are written for people.
-const OTHER_FIELDS: &str = "argument-hint author compatibility homepage license source";
+/// Fields that hosts show to their model as they are.
+const SHOWN_FIELDS: &str = "description initialPrompt instructions prompt when_to_use when-to-use";
+/// Fields whose commands are for people, or are patterns.
+const OTHER_FIELDS: &str = "allowed-tools argument-hint compatibility disallowed-tools disallowedTools tools";
 
 pub(super) fn findings(text: &str, frontmatter: &Frontmatter, reading: Reading, terms: &Terms<'_>) -> Vec<Finding> {
     let is_skill = reading == Reading::Skill;
@@ -56,16 +58,12 @@ pub(super) fn findings(text: &str, frontmatter: &Frontmatter, reading: Reading, 
     findings
 }
 
-/// The values that a host may show to its model: any text of a few words that is no list of tools.
+/// What a host shows to its model, and any other value that may hold a command. A list of tags gives no order.
 fn prose_fields(frontmatter: &Frontmatter, body_line: Line) -> impl Iterator<Item = (&str, (Line, Line))> {
     frontmatter.entries.iter().enumerate().filter_map(move |(at, entry)| {
-        let is_prose = |text: &&str| {
-            entry.key == "description"
-                || (text.split_whitespace().nth(2).is_some()
-                    && !entry.key.to_ascii_lowercase().ends_with("tools")
-                    && !listed(OTHER_FIELDS, &entry.key)
-                    && Key::find(&entry.key, false).is_none())
-        };
+        let is_free = |key: &str| !listed(OTHER_FIELDS, key) && Key::find(key, false).is_none();
+        let is_prose =
+            |text: &&str| listed(SHOWN_FIELDS, &entry.key) || (text.contains(['`', '|']) && is_free(&entry.key));
         let next = frontmatter.entries.get(at + 1).map_or(body_line.saturating_sub(1), |next| next.line);
         Some((entry.node.as_str().filter(is_prose)?, (entry.line, next.saturating_sub(1).max(entry.line))))
     })

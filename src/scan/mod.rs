@@ -9,9 +9,8 @@ use jiff::civil::Date;
 
 pub use report::{Located, Posture, Scan, Skipped, Waived};
 
-use crate::assets::{Asset, Focus, Unread, UnreadReason, View};
+use crate::assets::{Asset, Focus, Unread, UnreadReason, View, padding_limit};
 use crate::cause::{Kind, Severity};
-use crate::config::SIZE_CEILING;
 use crate::content::{File, Finding, Terms};
 use crate::git::path;
 use crate::inventory::Subject;
@@ -51,11 +50,11 @@ fn located(path: &Arc<str>, kind: Kind, findings: Vec<Finding>) -> Vec<Located> 
 /// The findings in a Skill's file that is over a limit, so that neither padding nor nesting hides them.
 pub fn padded_file(view: View<'_>, unread: &Unread) -> Result<Option<Vec<Finding>>> {
     let is_over_a_limit = matches!(unread.reason, UnreadReason::TooLarge { .. } | UnreadReason::TooDeep);
-    if !is_over_a_limit || unread.is_host_file || !(unread.is_in_skill || unread.kind == Kind::Script) {
+    if !is_over_a_limit || unread.is_host_file || !(unread.is_for_agents || unread.kind == Kind::Script) {
         return Ok(None);
     }
     match view.snapshot.item(&path::absolute(&unread.file, view.root))? {
-        Some(item) if view.snapshot.size(item.id, &unread.file)? <= SIZE_CEILING => {
+        Some(item) if view.snapshot.size(item.id, &unread.file)? <= padding_limit(&unread.path, unread.kind) => {
             view.snapshot.read(item.id, &unread.file, |bytes| Some(File::padded(unread, bytes)?.check(&Terms::none())))
         }
         _ => Ok(None),

@@ -34,6 +34,10 @@ fn has_a_sign(signs: &str, revision: &str) -> bool {
     signs.split(' ').any(|sign| revision.contains(sign))
 }
 
+fn is_a_file(word: &str) -> bool {
+    word.rsplit_once('.').is_some_and(|(_, ending)| listed("json lock md sum toml txt yaml yml", ending))
+}
+
 /// The line that names the revision.
 pub fn site<'a>(operation: &Operation<'a>) -> Field<'a> {
     operation.input("ref").map_or(operation.source, |(field, _)| *field)
@@ -77,11 +81,12 @@ pub fn all<'s, 'a>(operations: &'s [Operation<'a>]) -> Vec<Checkout<'s, 'a>> {
                 let revisions =
                     arguments.iter().take_while(|word| **word != "--").filter(|word| !word.starts_with('-'));
                 let names_a_branch = arguments.iter().any(|word| listed("-b -B -c -C", word));
-                let Some(revision) = revisions.skip(names_a_branch.into()).last().filter(|it| !listed("HEAD .", it))
-                else {
-                    continue;
-                };
-                ((*revision).to_owned(), listed(REPLACE_THE_TREE, subcommand) && !arguments.contains(&"--"))
+                let previous = arguments.iter().find(|word| **word == "-").map(|_| &"");
+                let revision = revisions.skip(names_a_branch.into()).filter(|word| !is_a_file(word)).last();
+                let Some(revision) = revision.filter(|it| !listed("HEAD .", it)).or(previous) else { continue };
+                let is_elsewhere = matches!(words[..], [_, "-C", folder, ..] if folder.starts_with(['/', '~']));
+                let is_whole = !arguments.iter().any(|word| *word == "--" || is_a_file(word));
+                ((*revision).to_owned(), listed(REPLACE_THE_TREE, subcommand) && is_whole && !is_elsewhere)
             }
             _ => continue,
         };

@@ -107,12 +107,23 @@ fn known(fact: &str, event: &str) -> Option<bool> {
         "always()" | "success()" => Some(true),
         "cancelled()" | "failure()" => Some(false),
         _ if event.is_empty() => None,
-        "github.event_name" | "$CI_PIPELINE_SOURCE" => value.map(|value| value == event),
+        "github.event_name" => value.map(|value| value.eq_ignore_ascii_case(event)),
+        "$CI_PIPELINE_SOURCE" => value.map(|value| value == event),
+        _ if event != "push" && fact.starts_with("startsWith(github.ref,'refs/tags") => Some(false),
+        _ if event == MERGE_REQUEST && is_a_named_tag(fact) => Some(false),
         "github.event.pull_request" if subject == fact => Some(event.starts_with("pull_request")),
         "$CI_MERGE_REQUEST_ID" | "$CI_MERGE_REQUEST_IID" if subject == fact => Some(event == MERGE_REQUEST),
         "$CI_COMMIT_BRANCH" | "$CI_COMMIT_TAG" if event == MERGE_REQUEST && value != Some("") => Some(false),
         _ => None,
     }
+}
+
+/// A pattern that begins with a letter or a digit matches no empty name.
+fn is_a_named_tag(fact: &str) -> bool {
+    let pattern = fact.strip_prefix("$CI_COMMIT_TAG=~/^").filter(|pattern| !pattern.contains('|'));
+    pattern.is_some_and(|it| {
+        it.starts_with(char::is_alphanumeric) && !it.get(1..).is_some_and(|it| it.starts_with(['?', '*', '{']))
+    })
 }
 
 fn operand(text: &str, variables: &Variables<'_>) -> String {

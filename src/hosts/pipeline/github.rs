@@ -120,7 +120,9 @@ fn local(uses: &str) -> Option<String> {
 
 /// `None` if the program is no shell.
 fn options(shell: Option<&str>) -> Option<Options> {
-    let mut words = shell.unwrap_or("sh").split_whitespace().filter(|word| path::name(word) != "env");
+    // As in `nix develop --command bash {0}`.
+    let inner = shell.map(|shell| shell.split_once(" --command ").map_or(shell, |(_, inner)| inner));
+    let mut words = inner.unwrap_or("sh").split_whitespace().filter(|word| path::name(word) != "env");
     let program = path::name(words.next()?);
     match shell {
         _ if listed("pwsh powershell cmd", program) || program.starts_with("${{") => {
@@ -141,6 +143,8 @@ fn fails_for(id: &str, later: &[Field<'_>]) -> bool {
         tests.iter().any(|test| test == condition.trim_matches(['$', '{', '}']))
             && step.get("continue-on-error").is_none()
             && script.matches("exit").count() == 1
+            && !script.contains("||")
+            && !script.contains("&&")
             && script
                 .rsplit(['\n', ';'])
                 .find(|last| !last.trim().is_empty())

@@ -114,12 +114,16 @@ impl<'a> Context<'a> {
         let rooted = OTHER_NAMES_OF_THE_ROOT.iter().chain([&WORKSPACE]).find_map(|root| word.strip_prefix(root));
         let beside = word.rsplit_once(')').filter(|(start, _)| start.starts_with("$(") && start.contains("dirname"));
         let (folder, rest) = match (rooted, beside.zip(self.nesting.iter().flatten().last())) {
-            (Some(rest), _) => ("", rest),
-            (_, Some(((_, rest), script))) => (path::parent(script), rest),
+            (Some(rest), _) => ("", rest.to_owned()),
+            (_, Some(((inside, rest), script))) => {
+                // As in `$(cd "$(dirname "$0")/.." && pwd)`.
+                let way = inside.split_once(')').and_then(|(_, after)| after.split(['"', ' ']).next());
+                (path::parent(script), [way.unwrap_or_default(), rest].concat())
+            }
             _ if word.starts_with(['/', '~', '$']) || self.folder.starts_with('/') => return format!("/{word}"),
-            _ => (&self.folder[..], word),
+            _ => (&self.folder[..], word.to_owned()),
         };
-        normalized(folder, rest).unwrap_or_else(|| format!("/{word}"))
+        normalized(folder, &rest).unwrap_or_else(|| format!("/{word}"))
     }
 }
 

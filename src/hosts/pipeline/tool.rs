@@ -34,7 +34,7 @@ const PROGRAMS: [(&str, &str, &str); 6] = [
 ];
 /// With one of these first, the program starts no agent.
 const HOUSEKEEPING: &str = "--help --version -V -h -v auth completion config doctor extensions features help install login \
-    logout mcp models plugin plugins setup-token status update upgrade version";
+    logout mcp models plugin plugins setup-token skills status update upgrade version";
 /// A file that runs a tool has one of these in it.
 pub const SIGNS: [&str; 8] = ["agent -", "claude", "codex", "gemini", "opencode", "cursor", "copilot", "policygate"];
 

@@ -1,12 +1,13 @@
 //! From a command to the tracked files that it runs, and from those to what they load.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::memo::Memo;
 use super::named::{Named, named};
-use super::tasks::{Runner, Task};
+use super::tasks::{Runner, Task, Tasks};
 use crate::assets::View;
 use crate::cause::CauseId;
 use crate::git::{Item, ItemKind, ObjectId, Target, path};
@@ -20,7 +21,11 @@ const OTHER_SCRIPT_ENDINGS: [&str; 8] = [".rb", ".pl", ".php", ".lua", ".go", ".
 
 /// What each script names, kept for the other revision and for other hooks.
 #[derive(Default)]
-pub struct Readings(Mutex<FxHashMap<Version, Arc<Reading>>>);
+pub struct Readings {
+    scripts: Memo<Version, Arc<Reading>>,
+    tasks: Memo<Version, Arc<Tasks>>,
+    digests: Memo<ObjectId, String>,
+}
 
 /// A script's content and real path.
 type Version = (ObjectId, Arc<str>);
@@ -38,7 +43,7 @@ pub(super) struct Follower<'a> {
     readings: &'a Readings,
     loaded: FxHashMap<Arc<str>, (Vec<Script>, Arc<Reading>)>,
     /// Many hooks of one file name the same paths, and most words name none.
-    opened: Mutex<FxHashMap<String, Option<RealFile>>>,
+    opened: Memo<String, Option<RealFile>>,
 }
 
 #[derive(Clone)]
@@ -58,7 +63,7 @@ pub(super) enum How {
     /// By this script.
     Loaded(Arc<str>),
     /// The line and text of one task of `package.json` or a makefile.
-    Task(Line, String),
+    Task(Line, Arc<str>),
 }
 
 pub fn is_script(path: &str, item: Item) -> bool {
@@ -71,50 +76,44 @@ fn has_the_name_of_one(path: &str) -> bool {
 
 impl<'a> Follower<'a> {
     pub(super) fn new(view: View<'a>, readings: &'a Readings) -> Self {
-        Self { view, readings, loaded: FxHashMap::default(), opened: Mutex::default() }
+        Self { view, readings, loaded: FxHashMap::default(), opened: Memo::default() }
     }
 
     /// Whether it has come upon one of these real files.
     pub(super) fn has_met(&self, files: &FxHashSet<String>) -> bool {
-        let opened = self.opened.lock().unwrap_or_else(PoisonError::into_inner);
-        opened.values().flatten().any(|(file, _)| files.contains(&**file))
+        self.opened.any(|found| found.as_ref().is_some_and(|(file, _)| files.contains(&**file)))
     }
 
     /// `roots` are the folders that the commands may be relative to.
     pub(super) fn run_by(&self, commands: &[String], roots: &[String]) -> Result<Vec<Script>> {
-        let mut scripts = Vec::new();
-        commands.iter().try_for_each(|line| self.add_named(&named(line), roots, 0, &mut scripts))?;
-        let mut seen = FxHashSet::default();
-        scripts.retain(|script| seen.insert(script.path.clone()));
-        Ok(scripts)
+        let mut reached = Reached::default();
+        commands.iter().try_for_each(|line| self.add_named(&named(line), roots, 0, &mut reached))?;
+        Ok(reached.scripts)
     }
 
-    /// Adds what the scripts load, and what that loads in turn.
-    pub(super) fn deepen(&mut self, scripts: &mut Vec<Script>, roots: &[String]) -> Result<()> {
-        let mut seen = FxHashSet::from_iter(scripts.iter().map(|script| script.path.clone()));
-        let mut done = 0;
-        while done < scripts.len() {
-            let mut unread = FxHashSet::default();
-            let is_unread =
-                |script: &&Script| !self.loaded.contains_key(&script.file) && unread.insert(script.file.clone());
-            let unread = Vec::from_iter(scripts[done..].iter().filter(|script| !script.is_task()).filter(is_unread));
+    /// The scripts, what they load, and what that loads in turn.
+    pub(super) fn deepen(
+        &mut self,
+        scripts: impl IntoIterator<Item = Script>,
+        roots: &[String],
+    ) -> Result<Vec<Script>> {
+        let (mut reached, mut done) = (Reached::default(), 0);
+        reached.extend(scripts);
+        while done < reached.scripts.len() {
+            let level = Vec::from_iter(reached.scripts[done..].iter().filter(|script| !script.is_task()).cloned());
+            done = reached.scripts.len();
+            let unread = Vec::from_iter(level.iter().filter(|script| !self.loaded.contains_key(&script.file)));
             let loaded = parallel::try_map_heavy(&unread, |script| Ok((script.file.clone(), self.loaded_by(script)?)))?;
             self.loaded.extend(loaded);
-            let mut next = Vec::new();
-            for script in scripts[done..].iter().filter(|script| !script.is_task()) {
-                let Some((loaded, reading)) = self.loaded.get(&script.file) else { continue };
-                next.extend(loaded.iter().filter(|script| seen.insert(script.path.clone())).cloned());
-                let mut indirect = Vec::new();
-                self.add_named(&reading.indirect, roots, 0, &mut indirect)?;
-                next.extend(indirect.into_iter().filter(|script| seen.insert(script.path.clone())));
+            for (loaded, reading) in level.iter().filter_map(|script| self.loaded.get(&script.file)) {
+                reached.extend(loaded.iter().cloned());
+                self.add_named(&reading.indirect, roots, 0, &mut reached)?;
             }
-            done = scripts.len();
-            scripts.append(&mut next);
         }
-        Ok(())
+        Ok(reached.scripts)
     }
 
-    fn add_named(&self, all: &[Named], roots: &[String], depth: usize, scripts: &mut Vec<Script>) -> Result<()> {
+    fn add_named(&self, all: &[Named], roots: &[String], depth: usize, scripts: &mut Reached) -> Result<()> {
         // The folder of the last script, which may dispatch to its neighbours.
         let mut beside: Option<String> = None;
         for one in all {
@@ -126,6 +125,8 @@ impl<'a> Follower<'a> {
                     beside = found.as_ref().map(|script| path::parent(&script.path).to_owned()).or(beside);
                     scripts.extend(found);
                 }
+                // Tasks mostly hand the application's own source to tools.
+                Named::Argument { .. } if depth > 0 && beside.is_none() => {}
                 Named::Argument { path, word } => {
                     let how = How::Named(word.clone(), false);
                     let neighbour = self.first_of(beside.as_slice(), path, how.clone())?;
@@ -145,10 +146,11 @@ impl<'a> Follower<'a> {
                 }
                 Named::Module(path) => scripts.extend(self.first_of(roots, path, How::Named(path.clone(), false))?),
                 Named::Task { runner, folder, name } => {
-                    let mut tasks = self.tasks(roots, *runner, folder, name)?;
-                    tasks.retain(|task| scripts.iter().all(|known| known.path != task.path));
-                    for task in tasks {
-                        scripts.push(task.clone());
+                    for task in self.tasks(roots, *runner, folder, name)? {
+                        if scripts.paths.contains(&task.path) {
+                            continue;
+                        }
+                        scripts.extend([task.clone()]);
                         if let (How::Task(_, line), true) = (&task.how, depth < MAX_TASK_NESTING) {
                             // A task runs in the folder of its file.
                             let here = path::parent(&task.file).to_owned();
@@ -166,17 +168,18 @@ impl<'a> Follower<'a> {
         let Some(file) = runner.files().iter().find_map(|name| open(name).transpose()).transpose()? else {
             return Ok(Vec::new());
         };
-        let script = |Task { name, line, commands }| Script {
+        let tasks = self.readings.tasks.get(&file.version(), || Ok(Arc::new(runner.read(&self.content(&file)?))))?;
+        let script = |Task { name, line, commands }: &Task| Script {
             path: format!("{}#{name}", file.path),
-            how: How::Task(line, commands),
+            how: How::Task(*line, Arc::clone(commands)),
             ..file.clone()
         };
-        // Of two with one name, the last counts.
-        Ok(runner.tasks(&self.content(&file)?, name).into_iter().rev().map(script).collect())
+        Ok(tasks.run_for(name).into_iter().map(script).collect())
     }
 
     fn loaded_by(&self, script: &Script) -> Result<(Vec<Script>, Arc<Reading>)> {
-        let (reading, mut loaded) = (self.reading(script)?, Vec::new());
+        let reading = self.readings.scripts.get(&script.version(), || self.reading(script))?;
+        let mut loaded = Vec::new();
         for import in &reading.imports {
             for candidate in &import.candidates {
                 let how = How::Loaded(Arc::clone(&script.file));
@@ -193,19 +196,12 @@ impl<'a> Follower<'a> {
     }
 
     fn reading(&self, script: &Script) -> Result<Arc<Reading>> {
-        let readings = || self.readings.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (script.item.id, Arc::clone(&script.file));
-        if let Some(known) = readings().get(&key) {
-            return Ok(Arc::clone(known));
-        }
         let (file, text) = (path::absolute(&script.file, self.view.root), self.content(script)?);
         let may_delegate = Language::of(&file, &text) == Some(Language::Shell)
             && ["npm ", "yarn ", "bun ", "make ", " -m "].iter().any(|sign| text.contains(sign));
         let mut indirect = if may_delegate { named(&text) } else { Vec::new() };
         indirect.retain(|named| matches!(named, Named::Task { .. } | Named::Module(_)));
-        let reading = Arc::new(Reading { imports: imports::find(&file, &text), indirect });
-        readings().insert(key, Arc::clone(&reading));
-        Ok(reading)
+        Ok(Arc::new(Reading { imports: imports::find(&file, &text), indirect }))
     }
 
     fn first_of(&self, folders: &[String], file: &str, how: How) -> Result<Option<Script>> {
@@ -219,12 +215,7 @@ impl<'a> Follower<'a> {
     }
 
     pub(super) fn open(&self, path: &str, how: How) -> Result<Option<Script>> {
-        let opened = || self.opened.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = opened().get(path).cloned();
-        let found = match known {
-            Some(known) => known,
-            None => self.real_file(path).inspect(|found| drop(opened().insert(path.to_owned(), found.clone())))?,
-        };
+        let found = self.opened.get(path, || self.real_file(path))?;
         Ok(found.map(|(file, item)| Script { path: path.to_owned(), file, item, how }))
     }
 
@@ -244,7 +235,7 @@ impl<'a> Follower<'a> {
     pub(super) fn content(&self, script: &Script) -> Result<String> {
         let id = script.item.id;
         match (&script.how, Opened::at(self.view, &script.file)?) {
-            (How::Task(_, line), _) => Ok(line.clone()),
+            (How::Task(_, line), _) => Ok(line.to_string()),
             (_, Opened::File(file, _)) => read_text(self.view, id, &file, |text| {
                 if text.contains(char::REPLACEMENT_CHARACTER) { format!("{text}\n{id}") } else { text.to_owned() }
             }),
@@ -253,12 +244,34 @@ impl<'a> Follower<'a> {
     }
 
     pub(super) fn digests(&self, scripts: &[Script]) -> Result<Vec<String>> {
-        scripts.iter().map(|script| Ok(CauseId::digest_content(self.content(script)?.as_bytes()))).collect()
+        let digest = |script: &Script| Ok(CauseId::digest_content(self.content(script)?.as_bytes()));
+        let known = |script: &Script| match script.is_task() {
+            true => digest(script),
+            false => self.readings.digests.get(&script.item.id, || digest(script)),
+        };
+        scripts.iter().map(known).collect()
     }
 }
 
 impl Script {
+    fn version(&self) -> Version {
+        (self.item.id, Arc::clone(&self.file))
+    }
+
     fn is_task(&self) -> bool {
         matches!(self.how, How::Task(..))
+    }
+}
+
+/// Each path once, in the order that they were met.
+#[derive(Default)]
+struct Reached {
+    scripts: Vec<Script>,
+    paths: FxHashSet<String>,
+}
+
+impl Reached {
+    fn extend(&mut self, scripts: impl IntoIterator<Item = Script>) {
+        self.scripts.extend(scripts.into_iter().filter(|script| self.paths.insert(script.path.clone())));
     }
 }

@@ -1,6 +1,7 @@
 //! The tracked scripts behind commands that run by themselves, compared between two revisions.
 
 mod follow;
+mod memo;
 mod named;
 mod tasks;
 
@@ -46,22 +47,17 @@ impl<'a> Scripts<'a> {
             parallel::try_map(&findings.launches, |launch| self.head.run_by(&launch.commands, &roots[1]))?;
         // All at once, which lets the scripts be read side by side.
         let deep = findings.launches.iter().zip(&run_by_each).filter(|(launch, _)| is_deep(launch));
-        self.head.deepen(&mut deep.flat_map(|(_, scripts)| scripts.iter().cloned()).collect(), &roots[1])?;
+        self.head.deepen(deep.flat_map(|(_, scripts)| scripts.iter().cloned()), &roots[1])?;
         let are_untouched = self.run.only_written.is_some_and(|written| !self.head.has_met(written));
-        for (launch, mut new) in findings.launches.into_iter().zip(run_by_each) {
+        for (launch, new) in findings.launches.into_iter().zip(run_by_each) {
             if are_untouched && roots[0] == roots[1] && matches!(launch.history, History::Kept) {
                 continue;
             }
             let deep = is_deep(&launch);
-            if deep {
-                self.head.deepen(&mut new, &roots[1])?;
-            }
+            let new = if deep { self.head.deepen(new, &roots[1])? } else { new };
             let mut in_base = |commands: &[String]| {
-                let mut old = self.base.run_by(commands, &roots[0])?;
-                if deep {
-                    self.base.deepen(&mut old, &roots[0])?;
-                }
-                anyhow::Ok(old)
+                let old = self.base.run_by(commands, &roots[0])?;
+                if deep { self.base.deepen(old, &roots[0]) } else { Ok(old) }
             };
             match &launch.history {
                 History::Kept => {

@@ -13,8 +13,8 @@ const READERS: &str = "[ awk babel biome black cat chmod cp diff dprint echo esb
     isort jest jq ls markdownlint mocha mypy oxlint parcel prettier printf pylint pyright pytest rg rollup rubocop ruff \
     sed shellcheck shfmt stylelint swc tail test tsc tsup vite vitest wc webpack";
 /// Programs whose first operand may be such a tool, and the subcommands of `go`, `deno` and `bun` that are one.
-const LAUNCHERS: &str = "bun deno go hatch pdm pnpm python python3 uv yarn";
-const READING_SUBCOMMANDS: &str = "build check fmt lint vet";
+const LAUNCHERS: &str = "bun deno go hatch node pdm pnpm python python3 uv yarn";
+const READING_SUBCOMMANDS: &str = "--check --test check fmt lint vet";
 /// The options by which a runner is sent to another folder.
 const FOLDER_OPTIONS: &str = "--directory --cwd --dir --prefix --workspace -C";
 /// Variables that stand for a place outside the repository.
@@ -73,8 +73,10 @@ impl Reader {
             self.command(command, is_fed, depth);
         }
         // The shell reader drops the head of a loop.
-        let loops = line.contains("for ");
-        let globs = line.split([' ', ';']).filter(|word| word.contains("/*") && loops);
+        let heads = line
+            .split([';', '\n'])
+            .filter_map(|part| part.split_once("for ")?.1.split_once(' ')?.1.strip_prefix("in "));
+        let globs = heads.flat_map(|list| list.split(' ')).filter(|word| word.contains("/*"));
         globs.for_each(|glob| self.add(path::parent(glob), |path, _| Named::Folder(path)));
     }
 
@@ -88,26 +90,40 @@ impl Reader {
         if listed(READERS, name) && !is_fed && !words.iter().any(|word| word.text == "-f" && name == "awk") {
             return;
         }
-        let outer = self.folder.clone();
+        let is_a_tool = !is_fed && launches_a_tool(words);
+        // The option may be the runner's or the script's own, so both folders are tried.
         let chosen = option_values(&command.words, FOLDER_OPTIONS).last();
-        if let Some(folder) = chosen {
-            self.folder = self.located(folder).unwrap_or_default();
+        let outer = self.folder.clone();
+        for folder in chosen.and_then(|folder| self.located(folder)).into_iter().chain([outer]) {
+            self.folder = folder;
+            self.tasks(words, chosen);
+            match is_a_tool {
+                true => option_values(words, "-m").take(1).for_each(|module| self.module(module)),
+                false => self.operands(command, is_fed, depth),
+            }
         }
-        let runner =
-            if name == "make" { Some(Runner::Make) } else { listed("npm pnpm yarn bun", name).then_some(Runner::Npm) };
-        let mut named = operands(words).skip(1).filter(|word| Some(*word) != chosen && !listed("run run-script", word));
-        let first = named.next();
-        if let Some((runner, first)) = runner.zip(first) {
-            let names = [first].into_iter().chain(named.filter(|_| runner == Runner::Make));
-            self.found.extend(names.map(|name| Named::Task { runner, folder: self.folder.clone(), name: name.into() }));
-        }
-        let is_tool = |word: &str| listed(READERS, word) || listed(READING_SUBCOMMANDS, word);
-        if is_fed || !listed(LAUNCHERS, name) || !first.is_some_and(is_tool) {
-            self.operands(command, is_fed, depth);
-        } else {
-            option_values(words, "-m").take(1).for_each(|module| self.module(module));
-        }
-        self.folder = outer;
+    }
+
+    fn tasks(&mut self, words: &[Word], folder_option: Option<&str>) {
+        let mut names = Vec::from_iter(operands(words).skip(1).filter(|word| Some(*word) != folder_option));
+        let runner = match (words.first().map_or("", Word::file_name), &names[..]) {
+            ("make", _) => Runner::Make,
+            ("npm" | "pnpm" | "yarn" | "bun", ["run" | "run-script", name, ..]) => {
+                names = vec![name];
+                Runner::Npm
+            }
+            ("npm", [name, ..]) if !listed("restart start stop test", name) => return,
+            ("npm" | "pnpm" | "yarn" | "bun", [name, ..]) if !listed("add audit ci i install", name) => {
+                names.truncate(1);
+                Runner::Npm
+            }
+            _ => return,
+        };
+        self.found.extend(names.into_iter().map(|name| Named::Task {
+            runner,
+            folder: self.folder.clone(),
+            name: name.into(),
+        }));
     }
 
     fn operands(&mut self, command: &Command, is_fed: bool, depth: usize) {
@@ -166,6 +182,18 @@ impl Reader {
     fn located(&self, word: &str) -> Option<String> {
         from_root(word).map(|(path, is_rooted)| if is_rooted { path } else { path::join(&self.folder, &path) })
     }
+}
+
+/// As `uv run ruff check a.py` does. After an option that may take a value, no word is known to be the program.
+fn launches_a_tool(words: &[Word]) -> bool {
+    let Some((launcher, rest)) = words.split_first().filter(|(first, _)| listed(LAUNCHERS, first.file_name())) else {
+        return false;
+    };
+    let mut rest = rest.iter().map(|word| &word.text[..]);
+    let tool = rest.find(|word| !listed("run x -m -q -s --frozen --locked --no-sync --quiet --silent", word));
+    tool.is_some_and(|tool| {
+        listed(READERS, tool) || listed(READING_SUBCOMMANDS, tool) || (tool == "build" && launcher.file_name() != "go")
+    })
 }
 
 /// What follows each of these options, after a blank or `=`.

@@ -150,7 +150,7 @@ fn candidates(evidence: &Evidence<'_>) -> Vec<Candidate> {
     };
     let candidate = |(to, asset): (AssetId, &Asset)| {
         let from = if asset.primary == to {
-            origins[to]
+            origins[to].or_else(|| base.catalog.find(&asset.file).filter(|_| asset.link.is_some()))
         } else {
             // A link that has the file read in another way, or under another Skill, counts as a copy of it.
             let real = head.asset(asset.primary);

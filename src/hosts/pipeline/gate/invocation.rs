@@ -86,7 +86,12 @@ fn is_the_change(revisions: &[String]) -> bool {
 
 fn arguments<'s>(step: &'s Step<'_>) -> Vec<&'s str> {
     let words = step.operation.texts().into_iter();
-    words.flat_map(|word| word.splitn(if word.starts_with("--") { 2 } else { 1 }, '=')).collect()
+    let parted = |word: &'s str| match word.split_at_checked(2) {
+        Some(("--", _)) => word.splitn(2, '=').collect(),
+        Some((option @ ("-C" | "-c"), value)) if !value.is_empty() => vec![option, value],
+        _ => vec![word],
+    };
+    words.flat_map(parted).collect()
 }
 
 /// The input, or the values after each use of the option.

@@ -12,10 +12,11 @@ use crate::syntax::text::listed;
 
 /// They tell the gate, git or the shell where to look.
 const STEERING_VARIABLES: &str =
-    "BASH_ENV CI_COMMIT_ CI_MERGE_REQUEST_ GITHUB_EVENT_ GITHUB_SHA GIT_DIR GIT_WORK_TREE SHELLOPTS";
+    "BASH_ENV CI_COMMIT_SHA GITHUB_EVENT_NAME GITHUB_EVENT_PATH GITHUB_SHA GIT_DIR GIT_WORK_TREE SHELLOPTS";
 const HARMLESS_PROGRAMS: &str = ": [ [[ apk apt apt-get case cat chmod date echo env exit false for grep head jq ls mkdir \
     mktemp printenv printf pwd set sleep tail tee test touch true type wc which";
-const HARMLESS_GIT: &str = "config describe diff fetch log ls-files merge-base rev-list rev-parse show status version";
+const HARMLESS_GIT: &str = "clone config describe diff fetch lfs log ls-files merge-base rev-list rev-parse show status \
+    submodule version";
 
 pub fn weakenings(old: &Step<'_>, new: &Step<'_>) -> Vec<Weakening> {
     let mut found = Vec::new();
@@ -24,7 +25,9 @@ pub fn weakenings(old: &Step<'_>, new: &Step<'_>) -> Vec<Weakening> {
         found.push((words, Some(checkout::site(operation).into()), revision));
     }
     for (name, variable) in &new.context.variables.0 {
-        let steers = STEERING_VARIABLES.split(' ').any(|start| name.starts_with(start));
+        let is_the_forges_own =
+            variable.value.trim_matches(['$', '{', '}', ' ']).replace('.', "_").eq_ignore_ascii_case(name);
+        let steers = (listed(STEERING_VARIABLES, name) || name.starts_with("CI_MERGE_REQUEST_")) && !is_the_forges_own;
         if steers && old.context.variables.get(name) != Some(&variable.value) {
             let words = Phrase::new("is now steered by ").quote(name);
             found.push((words, Some(variable.field.into()), variable.value.to_string()));

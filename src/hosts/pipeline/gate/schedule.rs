@@ -34,8 +34,11 @@ pub fn conditions(old: &Step<'_>, new: &Step<'_>) -> Vec<Weakening> {
     }
     // A job is skipped when one that it needs fails, and a skipped check counts as passed.
     let [before, after] = [old, new].map(|step| step.limits(&["needs"]));
+    let was_renamed = |need: &&Limit<'_>| {
+        new.context.workflow.get("jobs").and_then(|jobs| jobs.get(&need.field.canonical())).is_none()
+    };
     if let Some(need) = after.iter().find(|need| before.iter().all(|known| known.condition != need.condition))
-        && after.len() > before.len()
+        && (after.len() > before.len() || !before.iter().any(was_renamed))
     {
         found.push((Phrase::new(SKIPPED).quote("needs"), Some(need.field.into()), need.field.canonical()));
     }
@@ -64,16 +67,19 @@ pub fn triggers(old: &Step<'_>, new: &Step<'_>) -> Vec<Weakening> {
     let (before, after) = (old.triggers(), new.triggers());
     let mut found = Vec::new();
     for (trigger, was) in GATING_TRIGGERS.into_iter().filter_map(|trigger| Some((trigger, *before.get(trigger)?))) {
-        // Pushes only repeat what the checks before a merge have seen.
-        if trigger == "push" && GATING_TRIGGERS.iter().any(|other| *other != "push" && after.contains_key(other)) {
+        // Pushes only repeat what the checks before a merge have seen. A new such check must cover the same paths.
+        let earlier = GATING_TRIGGERS.iter().filter(|other| trigger == "push" && **other != "push");
+        if earlier.clone().any(|other| before.contains_key(other) && after.contains_key(other)) {
             continue;
         }
+        let successor = earlier.filter_map(|other| after.get(other)).min_by_key(|it| it.entries().count());
         let stronger = after.get(TARGET).filter(|_| trigger == "pull_request" && events(new).contains(&TARGET));
-        let Some(&is) = after.get(trigger).or(stronger) else {
+        let Some(&is) = successor.or(after.get(trigger)).or(stronger) else {
             found.push((Phrase::new("no longer runs on ").quote(trigger), Some(was.into()), String::new()));
             continue;
         };
-        for filter in ["types", "branches", "paths", "branches-ignore", "paths-ignore"] {
+        let filters = ["types", "branches", "paths", "branches-ignore", "paths-ignore"].into_iter();
+        for filter in filters.filter(|filter| successor.is_none() || filter.starts_with("paths")) {
             let values = |event: Field<'_>| {
                 let listed =
                     event.get(filter).map(|list| list.items().map(|item| item.canonical()).collect::<BTreeSet<_>>());

@@ -50,7 +50,11 @@ struct State<'a> {
     /// Said of the last command.
     failed: bool,
     has_run: bool,
+    /// It was in the last pipe, whose statuses `PIPESTATUS` holds.
+    has_just_run: bool,
     has_exited: bool,
+    /// It has left only its function.
+    has_returned: bool,
     /// The variable that remembers the failure.
     holder: Option<&'a str>,
 }
@@ -108,6 +112,7 @@ impl<'a> Paths<'a> {
                 let joined = |before: State<'a>, end: &State<'a>| State {
                     failed: end.failed || (before.failed && start.options.pipefail),
                     has_run: before.has_run || end.has_run,
+                    has_just_run: (before.has_run || end.has_run) && !start.has_run,
                     ..start
                 };
                 all.into_iter().flat_map(|before| ends.iter().map(move |end| joined(before, end))).collect()
@@ -150,9 +155,13 @@ impl<'a> Paths<'a> {
             self.calls += 1;
             let ends = self.through(body, start, is_tested);
             self.calls -= 1;
-            return ends;
+            let resumed =
+                |end: State<'a>| State { has_exited: end.has_exited && !end.has_returned, has_returned: false, ..end };
+            return ends.into_iter().map(resumed).collect();
         }
-        let mut end = State { has_exited: matches!(words[..], ["exit", ..] | ["exec", _, ..]), ..start };
+        let has_returned = matches!(words[..], ["return", ..]);
+        let has_exited = has_returned || matches!(words[..], ["exit", ..] | ["exec", _, ..]);
+        let mut end = State { has_exited, has_returned, has_just_run: at == self.failing, ..start };
         let failed = match words[..] {
             _ if at == self.failing => {
                 end.has_run = true;
@@ -197,7 +206,7 @@ impl State<'_> {
         let Some(variable) = word.strip_prefix('$') else { return word.parse().ok() };
         match variable.trim_start_matches('{').split([':', '}']).next()? {
             "?" => Some(self.failed.into()),
-            "PIPESTATUS[0]" => self.has_run.then_some(1),
+            "PIPESTATUS[0]" => self.has_just_run.then_some(1),
             name => (self.holder == Some(name)).then_some(1),
         }
     }

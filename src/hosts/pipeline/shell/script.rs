@@ -63,7 +63,7 @@ impl<'a> Script<'a> {
                 context.folder = folder;
             }
             // The reader gives a `case`'s patterns and a function's name as commands.
-            let is_a_pattern = outer.is_nested && outside.is_none() && after.starts_with(')');
+            let is_a_pattern = outer.is_nested && outside.is_none() && ends_a_pattern(after);
             if outer.words.len() == 1 && (is_a_pattern || after.trim_start().starts_with("()")) {
                 continue;
             }
@@ -106,6 +106,7 @@ impl<'a> Script<'a> {
             ["echo", ..] if written.redirects.iter().any(|it| it.target.text.contains("GITHUB_ENV")) => {
                 own.iter()
                     .filter_map(Word::assignment)
+                    .filter(|(name, value)| *name != "PATH" || !value.contains("PATH"))
                     .for_each(|(name, value)| walk.exported.set(name, value, source, false));
             }
             [_, ..] if wrappers.windows(2).any(|it| it[0].text == "command" && listed("-v -V", &it[1].text)) => {}
@@ -124,6 +125,13 @@ impl<'a> Script<'a> {
             }
         }
     }
+}
+
+/// As ` | other)` does.
+fn ends_a_pattern(after: &str) -> bool {
+    let mut alternatives = after.split_inclusive(['|', ')', '\n']).take(64);
+    let end = alternatives.find(|part| !part.ends_with('|') || part.trim().trim_end_matches(['|', ' ']).contains(' '));
+    end.is_some_and(|last| last.strip_suffix(')').is_some_and(|word| !word.trim().contains([' ', '(', ';', '&'])))
 }
 
 fn expanded(word: &Word, context: &Context<'_>) -> Vec<Word> {
