@@ -9,12 +9,13 @@ use super::discover::{Content, Found, discover};
 use super::host_files::Plugin;
 use super::imports::{Imported, imported};
 use super::names::padding_limit;
+use super::reading::{Reading, Request, read_blob, request};
 use super::{Focus, Format, HostFile, Role, View, names};
-use crate::cause::{AssetRef, CauseId, Kind};
+use crate::cause::{AssetRef, Kind};
 use crate::config::Hidden;
 use crate::git::{ObjectId, path};
 use crate::parallel;
-use crate::syntax::{Envelope, FlawKind, Frontmatter, text};
+use crate::syntax::{FlawKind, Frontmatter, text};
 
 /// An index into one catalog.
 pub type AssetId = usize;
@@ -50,15 +51,6 @@ pub struct Asset {
     pub hidden: Option<Hidden>,
 }
 
-/// What was taken from a blob.
-#[derive(Default)]
-pub struct Reading {
-    size: u64,
-    pub frontmatter: Frontmatter,
-    /// The content's digest, where the frontmatter has a flaw.
-    pub digest: String,
-}
-
 pub struct Unread {
     pub path: Arc<str>,
     /// The real file, submodule or link that could not be read.
@@ -86,17 +78,6 @@ pub enum UnreadReason {
     OutsideLink(String),
     BrokenLink,
     LinkLoop,
-}
-
-/// A blob, how much of it to read, and up to what size.
-type Request = (ObjectId, Depth, u64);
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Depth {
-    /// An image, font or archive has no text at any size, so it is never opened.
-    Nothing,
-    Size,
-    Frontmatter(Envelope),
 }
 
 impl Catalog {
@@ -293,33 +274,4 @@ fn find_files<'a, const N: usize>(views: [View<'a>; N], focus: &Focus) -> Result
         files.dedup_by(|a, b| a.path == b.path);
     }
     Ok(sides)
-}
-
-fn request(found: &Found) -> Option<Request> {
-    let Content::Blob(id) = found.content else { return None };
-    let is_program = || {
-        found.class.is_host_file
-            && HostFile::at(&found.path, found.class.plugin).is_some_and(|host| host.format.is_program())
-    };
-    let depth = match found.class.kind {
-        Kind::Skill => Depth::Frontmatter(Envelope::Skill),
-        _ if names::is_media(&found.path) => Depth::Nothing,
-        _ if is_program() => Depth::Size,
-        // Such a file declares no policy, and only Markdown can declare an id.
-        kind if kind.inherits() && !names::is_markdown(&found.path) && !found.class.is_host_file => Depth::Size,
-        _ => Depth::Frontmatter(Envelope::Exact),
-    };
-    Some((id, depth, found.size_limit?))
-}
-
-fn read_blob(view: &View<'_>, file: &str, (id, depth, limit): Request) -> Result<Reading> {
-    let size = if depth == Depth::Nothing { 0 } else { view.snapshot.size(id, file)? };
-    match depth {
-        Depth::Frontmatter(envelope) if size <= limit => view.snapshot.read(id, file, |bytes| {
-            let frontmatter = Frontmatter::read(bytes, envelope);
-            let digest = if frontmatter.flaw.is_some() { CauseId::digest_content(bytes) } else { String::new() };
-            Reading { size, frontmatter, digest }
-        }),
-        _ => Ok(Reading { size, ..Reading::default() }),
-    }
 }

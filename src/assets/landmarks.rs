@@ -47,7 +47,8 @@ impl Landmarks {
 
     /// The instruction files that could take in one of the changed files.
     pub fn importers(&self, changes: &[Change]) -> impl Iterator<Item = &String> {
-        let is_worth_a_look = changes.iter().any(|change| imports::is_prose(&change.path));
+        // Through a link, a file of any name may be imported.
+        let is_worth_a_look = !self.links.is_empty() || changes.iter().any(|change| imports::is_prose(&change.path));
         self.named.iter().filter(move |file| is_worth_a_look && IMPORTERS.contains(&path::name(file)))
     }
 

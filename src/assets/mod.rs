@@ -9,6 +9,7 @@ mod landmarks;
 mod names;
 mod pair;
 mod place;
+mod reading;
 mod similarity;
 mod strays;
 

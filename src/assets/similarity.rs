@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::{Asset, AssetId, names};
 use crate::git::{ObjectId, Snapshot, path};
 use crate::parallel;
+use crate::syntax::text;
 
 const LEAST_PERCENT: usize = 40;
 /// A line points at no more files than this, so that boilerplate cannot make the search quadratic.
@@ -25,7 +26,7 @@ pub(super) fn candidates<'a>(assets: &[(AssetId, &'a Asset)]) -> Vec<Candidate<'
     assets.iter().map(|(_, asset)| Candidate { path: &asset.file, blob: asset.blob }).collect()
 }
 
-/// Bytes by line, with line ends ignored.
+/// Bytes by line, with line ends and the encoding ignored.
 struct Lines {
     bytes: FxHashMap<u64, usize>,
     total: usize,
@@ -110,7 +111,8 @@ fn index(files: &[Lines]) -> FxHashMap<u64, Vec<usize>> {
 impl Lines {
     fn new(content: &[u8]) -> Self {
         let mut bytes = FxHashMap::default();
-        let content = content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content);
+        let content = text::lossy(content);
+        let content = text::without_bom(&content).as_bytes();
         for line in content.strip_suffix(b"\n").unwrap_or(content).split(|&byte| byte == b'\n') {
             let line = line.strip_suffix(b"\r").unwrap_or(line);
             // Git cuts a long line into pieces, so that one changed word does not cost the whole line.

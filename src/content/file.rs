@@ -52,7 +52,9 @@ impl<'a> File<'a> {
             _ if format.is_some_and(|format| format.is_markdown() || format == Format::GeminiCommand) => {
                 Reading::Instructions
             }
-            Kind::Unknown if language == Language::Text && asset.role == Some(Role::Instructions) => {
+            Kind::Unknown
+                if matches!(language, Language::Text | Language::Other) && asset.role == Some(Role::Instructions) =>
+            {
                 Reading::Instructions
             }
             _ if is_prose && is_for_agents => Reading::Instructions,

@@ -141,7 +141,9 @@ fn store(objects: &mut Objects, mut leaves: &mut [Leaf<'_>], prefix: usize, dept
                 (first.mode, rest, first.id, 1)
             }
         };
-        bytes.extend_from_slice(format!("{:o} ", mode.bits()).as_bytes());
+        let mode = mode.to_tree_entry_mode().with_context(|| format!("{path} has an unknown mode in the index"))?;
+        bytes.extend_from_slice(mode.as_bytes(&mut Default::default()));
+        bytes.push(b' ');
         bytes.extend_from_slice(name);
         bytes.push(0);
         bytes.extend_from_slice(id.as_bytes());

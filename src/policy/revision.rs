@@ -108,7 +108,7 @@ impl<'a> Revision<'a> {
 
     /// A file of no known kind is an asset only while it declares policy.
     pub fn counts(&self, id: AssetId) -> bool {
-        self.asset(id).kind != Kind::Unknown || self.resolved[id].declared.declares_anything()
+        self.asset(id).kind != Kind::Unknown || self.lenient(id).declares_anything()
     }
 
     pub(super) fn is_binary(&self, id: AssetId) -> bool {

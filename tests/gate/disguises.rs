@@ -31,6 +31,17 @@ const DISGUISES: [(&str, Disguise); 12] = [
     }),
 ];
 
+/// With every name and folder new, these become other changes, which the design lets pass or warn.
+const CHANGED_BY_RENAMING: [&str; 4] = [
+    // A strict Skill lives on, and a new one has grants.
+    "archived-copy-takes-the-pairing",
+    "id-moves-to-new-file",
+    // Two Skills of the same text swap names.
+    "opposite-changes-do-not-cancel",
+    // A new Skill approves a tool that only reads.
+    "other-renma-keys",
+];
+
 fn changed(base: &Files, head: &Files) -> Vec<String> {
     head.keys().filter(|path| base.get(*path) != head.get(*path)).cloned().collect()
 }
@@ -166,6 +177,8 @@ fn no_disguise_gets_a_loosening_through() {
         head.retain(|_, content| content.is_some());
         let chosen =
             DISGUISES.into_iter().enumerate().filter(move |(which, _)| tries_all || *which == at % DISGUISES.len());
+        let applies = |name: &str| name != "Skills renamed" || !CHANGED_BY_RENAMING.contains(&&*scenario.name);
+        let chosen = chosen.filter(move |(_, (name, _))| applies(name));
         let missed = chosen.filter(move |(_, (_, disguise))| !is_caught(&disguise(&scenario.base, &head)));
         missed.map(|(_, (name, _))| format!("{}, {name}", scenario.name))
     });

@@ -11,10 +11,10 @@ use super::tasks::{Runner, Task, Tasks};
 use crate::assets::View;
 use crate::cause::CauseId;
 use crate::git::{Item, ItemKind, ObjectId, Target, path};
-use crate::hosts::document::{Opened, read_text};
+use crate::hosts::document::Opened;
 use crate::parallel;
-use crate::syntax::Line;
 use crate::syntax::imports::{self, Import, Language, Relation};
+use crate::syntax::{Line, text};
 
 const MAX_TASK_NESTING: usize = 4;
 const OTHER_SCRIPT_ENDINGS: [&str; 8] = [".rb", ".pl", ".php", ".lua", ".go", ".fish", ".awk", ".java"];
@@ -236,8 +236,9 @@ impl<'a> Follower<'a> {
         let id = script.item.id;
         match (&script.how, Opened::at(self.view, &script.file)?) {
             (How::Task(_, line), _) => Ok(line.to_string()),
-            (_, Opened::File(file, _)) => read_text(self.view, id, &file, |text| {
-                if text.contains(char::REPLACEMENT_CHARACTER) { format!("{text}\n{id}") } else { text.to_owned() }
+            (_, Opened::File(file, _)) => self.view.snapshot.read(id, &file, |bytes| match str::from_utf8(bytes) {
+                Ok(text) => text.to_owned(),
+                Err(_) => format!("{}\n{id}", text::lossy(bytes)),
             }),
             _ => Ok(id.to_string()),
         }
