@@ -168,11 +168,10 @@ impl<'a> Walk<'a> {
             && (path::name(path::parent(&path)) == "skills" || (is_submodule && place.holds_loaded_build(&path)));
         class.is_host_file |=
             is_opaque && (class.is_for_agents || names::is_in_host_folder(&path) || place.is_plugin_part(&path));
-        let is_imported = self.imported.contains(real);
-        if is_imported {
+        if self.imported.contains(real) {
             (class.is_for_agents, class.role) = (true, class.role.or(Some(Role::Instructions)));
         }
-        let always = is_opaque || is_imported || class.is_host_file || place.skill.is_some();
+        let always = is_opaque || class.is_for_agents || class.is_host_file || place.skill.is_some();
         let depth = path.bytes().filter(|&byte| byte == b'/').count() as u64 + 1;
         let excluded = self.exclusions(excluded, &path, || may_be_skill);
         let verdicts = self.view.boundaries.iter().zip(excluded).map(|(boundary, excluded)| match excluded {

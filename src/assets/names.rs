@@ -72,6 +72,11 @@ pub(super) fn is_markdown(file: &str) -> bool {
     has_extension(file, &["md", "mdx"])
 }
 
+pub(super) fn is_for_people(file: &str) -> bool {
+    let stem = path::name(file).split(['.', '-', '_']).next().unwrap_or_default();
+    ["changelog", "contributing", "install", "license", "readme"].iter().any(|name| name.eq_ignore_ascii_case(stem))
+}
+
 pub fn is_media(file: &str) -> bool {
     has_extension(file, &BINARY_EXTENSIONS)
 }

@@ -43,7 +43,7 @@ pub(super) struct Classified {
     /// A host loads it by its name alone.
     pub(super) is_host_file: bool,
     pub(super) plugin: Option<Plugin>,
-    /// It is imported, or a Skill's. One at the root holds the whole repository, where only its support folders are its own.
+    /// It is imported, shared by Skills, or a Skill's. One at the root holds the whole repository, where only its support folders are its own.
     pub(super) is_for_agents: bool,
     /// Its Skill's policy is its own.
     pub(super) inherits: bool,
@@ -95,10 +95,11 @@ impl Place {
         let kind = self.kind(file, is_instructions);
         let format = HostFile::at(file, self.plugin).map(|host| host.format);
         let is_subagent = format.is_some_and(|format| format.is_markdown() && format != Format::Skill);
+        let is_shared = self.is_shared_by_skills(file);
         let role = match kind {
             Kind::Skill => Some(Role::Skill),
             _ if let Some(format) = format.filter(|format| format.is_settings()) => Some(Role::Settings(format)),
-            Kind::Unknown | Kind::Config if !is_instructions && !is_subagent => None,
+            Kind::Unknown | Kind::Config if !is_instructions && !is_subagent && !is_shared => None,
             _ => Some(Role::Instructions),
         };
         Classified {
@@ -106,9 +107,20 @@ impl Place {
             role,
             is_host_file: is_instructions || kind == Kind::Skill || format.is_some(),
             plugin: self.plugin,
-            is_for_agents: self.skill.as_ref().is_some_and(|skill| skill.contains('/') || role.is_some()),
+            is_for_agents: is_shared || self.skill.as_ref().is_some_and(|skill| skill.contains('/') || role.is_some()),
             inherits: kind.inherits() && self.support.is_some_and(|support| support.owned),
         }
+    }
+
+    /// Markdown that lies among Skills is there for them to point at, unless it is named as pages for people are.
+    fn is_shared_by_skills(&self, file: &str) -> bool {
+        let plugins_skills = self.plugin.and_then(|plugin| file.get(plugin.folder_length..));
+        self.skill.is_none()
+            && names::is_markdown(file)
+            && !names::is_for_people(file)
+            && (is_under_skill_root(file)
+                || plugins_skills.is_some_and(|inside| inside.starts_with("/skills/"))
+                || path::ancestors(file).any(is_among_a_hosts_skills))
     }
 
     fn kind(&self, file: &str, is_instructions: bool) -> Kind {
