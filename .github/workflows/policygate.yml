@@ -26,4 +26,4 @@ jobs:
           # The gate is built from what is merged, never from the change that it judges.
           ref: ${{ github.event.repository.default_branch }}
           persist-credentials: false
-      - uses: ./
+      - uses: ./ # zizmor: ignore[self-repository] In a merge queue, $/ would be the change's own.

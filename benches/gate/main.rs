@@ -75,7 +75,7 @@ fn skills(size: usize, options: &Options) {
     let changes = [
         ("One Skill relaxed", "skill", files([skill(size / 2 + 1, true)]), 1, DIFF),
         ("One host rule added", "rule", files([settings(0..21)]), 1, DIFF),
-        ("One Skill added", "added", files(skill_with_its_files(size)), 0, DIFF),
+        ("One Skill added", "new", files(skill_with_its_files(size)), 0, DIFF),
         ("Unrelated file", "source", files([("src/main.c", "int main() { return 1; }\n")]), 0, "ls-tree -r"),
         ("Profile relaxed", "profile", files([config(true)]), 1, "grep -c network"),
         ("Half the Skills relaxed", "half", files((0..size / 2).map(|number| skill(number, true))), 1, DIFF),

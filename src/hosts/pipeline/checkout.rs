@@ -1,5 +1,6 @@
 //! Which revision a job puts in its working tree.
 
+use super::files::local;
 use super::step::Operation;
 use crate::git::path;
 use crate::hosts::scope::Field;
@@ -63,7 +64,7 @@ pub fn all<'s, 'a>(operations: &'s [Operation<'a>]) -> Vec<Checkout<'s, 'a>> {
     for operation in operations {
         let words = operation.texts();
         let (revision, moves_head) = match git(&words) {
-            _ if operation.action().is_some_and(|action| action.contains("checkout") && !action.starts_with("./")) => {
+            _ if operation.action().is_some_and(|action| action.contains("checkout") && local(&action).is_none()) => {
                 let is_elsewhere = operation.input("path").is_some_and(|(_, path)| path != ".");
                 (operation.input("ref").map(|(_, revision)| revision.clone()).unwrap_or_default(), !is_elsewhere)
             }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use super::files::{ACTION_FILES, Kind, glob, matching, may_be_shell};
+use super::files::{ACTION_FILES, Kind, glob, local, matching, may_be_shell};
 use super::tool::SIGNS;
 use crate::assets::{Format, Sighting, View, files_at};
 use crate::git::{Item, path};
@@ -100,19 +100,20 @@ impl<'a> Search<'a> {
         found.change |= self.has_code && has_tool && (has("settings") || has("mcp"));
         let includes = has("include:").then(|| included(text)).into_iter().flatten();
         let mut named = Vec::from_iter(includes.filter_map(|path| normalized("", path)));
-        if self.changed.is_empty() && !has("./") {
+        if self.changed.is_empty() && !has("./") && !has("$/") {
             return named;
         }
         let (mut previous, mut met) = ("", BTreeSet::new());
         let has_bare_name = self.changed.keys().any(|name| !name.contains('.'));
         for word in words(text) {
-            let is_used = std::mem::replace(&mut previous, word) == "uses:" && word.starts_with("./");
-            if !has_bare_name && !word.bytes().any(|byte| byte == b'.' || byte == b'/') {
+            let used = Some(word).filter(|_| std::mem::replace(&mut previous, word) == "uses:").and_then(local);
+            let (is_used, word) = (used.is_some(), used.as_deref().unwrap_or(word));
+            if !has_bare_name && !is_used && !word.bytes().any(|byte| byte == b'.' || byte == b'/') {
                 continue;
             }
-            let name = path::name(if is_used && word == "./" { "" } else { word.strip_suffix('/').unwrap_or(word) });
-            if let Some(changed) = self.changed.get(name).filter(|_| (is_used || !name.is_empty()) && met.insert(name))
-            {
+            let name = path::name(word.strip_suffix('/').unwrap_or(word));
+            let changed = self.changed.get_key_value(name).filter(|_| is_used || !name.is_empty());
+            if let Some((_, changed)) = changed.filter(|(name, _)| met.insert(**name)) {
                 found.change = true;
                 // A `cd` may hide the way to it.
                 named.extend(changed.iter().filter(|it| may_be_shell(it)).map(|it| (*it).to_owned()));

@@ -16,6 +16,7 @@ use crate::hosts::flaws;
 use crate::hosts::read::text_node;
 use crate::syntax::Glob;
 use crate::syntax::imports::Language;
+use crate::syntax::imports::normalized;
 use crate::syntax::text::without_bom;
 
 pub const ACTION_FILES: [&str; 2] = ["action.yml", "action.yaml"];
@@ -111,4 +112,9 @@ fn scripts(views: [View<'_>; 2], path: &str) -> Result<[Option<Document>; 2]> {
             parsed.map(|parsed| Document { path: path.into(), file, side, blob: item.id, is_unchanged: false, parsed });
     }
     Ok(loaded)
+}
+
+/// The path that a `uses` names in this repository.
+pub fn local(uses: &str) -> Option<String> {
+    normalized("", uses.strip_prefix("./").or(uses.strip_prefix("$/")).filter(|path| !path.contains('*'))?)
 }

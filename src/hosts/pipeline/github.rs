@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::condition::Condition;
-use super::files::{ACTION_FILES, Kind};
+use super::files::{ACTION_FILES, Kind, local};
 use super::shell::{self, Escape, Options};
 use super::step::{Context, Operation, WORKSPACE};
 use super::variables::without_blanks;
@@ -11,7 +11,6 @@ use super::walk::Walk;
 use crate::assets::Format;
 use crate::git::path;
 use crate::hosts::scope::Field;
-use crate::syntax::imports::normalized;
 use crate::syntax::text::listed;
 
 pub fn walk<'a>(walk: &mut Walk<'a>, workflow: Field<'a>) {
@@ -112,10 +111,6 @@ fn action<'a>(walk: &mut Walk<'a>, context: &Context<'a>, source: Field<'a>) {
             context,
         );
     }
-}
-
-fn local(uses: &str) -> Option<String> {
-    normalized("", uses.strip_prefix("./").filter(|path| !path.contains('*'))?)
 }
 
 /// `None` if the program is no shell.

@@ -3,6 +3,7 @@
 use super::Weakening;
 use crate::cause::Phrase;
 use crate::hosts::pipeline::checkout;
+use crate::hosts::pipeline::files::local;
 use crate::hosts::pipeline::step::Step;
 use crate::hosts::scope::Site;
 use crate::syntax::text::listed;
@@ -45,7 +46,7 @@ pub fn weakenings(old: &Step<'_>, new: &Step<'_>) -> Vec<Weakening> {
         add("now accepts causes by itself", None, now);
     }
     let [was, now] = [old, new].map(|step| step.operation.action());
-    if let Some(now) = now.filter(|now| was.map_or(now.starts_with("./"), |was| was != *now)) {
+    if let Some(now) = now.filter(|now| was.map_or(local(now).is_some(), |was| was != *now)) {
         add("now comes from another repository", None, now);
     }
     found
