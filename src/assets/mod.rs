@@ -17,7 +17,7 @@ pub use catalog::{Asset, AssetId, Catalog, Unread, UnreadReason};
 pub use focus::Focus;
 pub use host_files::{Format, HostFile};
 pub use landmarks::{Landmarks, Sighting, files_at, files_below};
-pub use names::{is_in_host_folder, is_instruction_file, is_media, is_skill_file, padding_limit};
+pub use names::{LEAST_PADDING_LIMIT, is_in_host_folder, is_instruction_file, is_media, is_skill_file, padding_limit};
 pub use pair::Pairing;
 pub use place::Role;
 pub use strays::{Stray, moved_out_of_sight};

@@ -47,6 +47,8 @@ const BINARY_EXTENSIONS: [&str; 20] = [
     "webp", "woff", "woff2", "zip",
 ];
 
+pub const LEAST_PADDING_LIMIT: u64 = 2 << 20;
+
 pub fn is_skill_file(name: &str) -> bool {
     name.eq_ignore_ascii_case("SKILL.md")
 }
@@ -86,7 +88,7 @@ pub fn padding_limit(file: &str, kind: Kind) -> u64 {
     match Language::of_path(file) {
         Some(Language::JavaScript | Language::Python) => SIZE_CEILING,
         None if !is_markdown(file) && (kind != Kind::Script || has_extension(file, &["csv", "json"])) => SIZE_CEILING,
-        _ => 2 << 20,
+        _ => LEAST_PADDING_LIMIT,
     }
 }
 

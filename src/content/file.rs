@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::finding::{self, Finding};
 use super::page::Placed;
 use super::{Language, Terms, declarations, instructions, judge, raw, unicode};
-use crate::assets::{Asset, Format, Role, Unread, padding_limit};
+use crate::assets::{Asset, Format, LEAST_PADDING_LIMIT, Role, Unread};
 use crate::cause::Kind;
 use crate::cause::rule::content as rules;
 use crate::syntax::Frontmatter;
@@ -69,7 +69,7 @@ impl<'a> File<'a> {
     pub fn padded(unread: &Unread, bytes: &'a [u8]) -> Option<Self> {
         let text = decoded(&unread.path, bytes)?;
         // A `#!` line must not choose a reader that a file of this size is too large for.
-        let start = if bytes.len() as u64 <= padding_limit("a.sh", unread.kind) { &text } else { "" };
+        let start = if bytes.len() as u64 <= LEAST_PADDING_LIMIT { &text } else { "" };
         let reading = match Language::of_file(&unread.path, start) {
             Language::Markdown if !unread.kind.inherits() => Reading::Instructions,
             language => Reading::Bundled(language),
