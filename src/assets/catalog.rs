@@ -58,7 +58,7 @@ pub struct Unread {
     pub kind: Kind,
     /// It is, or may hold, a Skill or another file that a host loads.
     pub is_host_file: bool,
-    /// It is a Skill's or imported, so its content is checked up to its [`padding_limit`].
+    /// Agents are pointed at it, so its content is checked up to its [`padding_limit`].
     pub is_for_agents: bool,
     pub reason: UnreadReason,
     /// Changes when the content does.

@@ -43,7 +43,7 @@ pub(super) struct Classified {
     /// A host loads it by its name alone.
     pub(super) is_host_file: bool,
     pub(super) plugin: Option<Plugin>,
-    /// It is imported, shared by Skills, or a Skill's. One at the root holds the whole repository, where only its support folders are its own.
+    /// It is imported, shared by Skills, or a Skill's. A Skill at the root owns only its support folders.
     pub(super) is_for_agents: bool,
     /// Its Skill's policy is its own.
     pub(super) inherits: bool,

@@ -11,6 +11,7 @@ use super::{Evidence, pipeline};
 use crate::assets::{Format, Sighting, View, is_media};
 use crate::git::{Item, Target, path};
 use crate::parallel;
+use crate::syntax::text::has_any;
 use crate::syntax::{Envelope, Parts};
 
 /// Each changed file, by its own path and by those that links give it.
@@ -80,8 +81,4 @@ fn may_run_code(format: Format, text: &str) -> bool {
         }
         _ => true,
     }
-}
-
-fn has_any(text: &str, signs: &[&str]) -> bool {
-    signs.iter().any(|sign| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some())
 }

@@ -96,6 +96,15 @@ pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     decoded(bytes, || true).unwrap_or_default()
 }
 
+pub fn has_any(text: &str, signs: &[&str]) -> bool {
+    signs.iter().any(|sign| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some())
+}
+
+/// The name of a variable at the start of `text`, and what follows it.
+pub fn split_name(text: &str) -> (&str, &str) {
+    text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len()))
+}
+
 /// Whether `word` is among the blank-separated words of `list`.
 pub fn listed(list: &str, word: &str) -> bool {
     list.contains(word) && list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word.as_bytes())

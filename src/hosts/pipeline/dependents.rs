@@ -11,6 +11,7 @@ use crate::git::{Item, path};
 use crate::hosts::document::{Opened, read_text};
 use crate::hosts::scripts::is_script;
 use crate::syntax::imports::normalized;
+use crate::syntax::text::has_any;
 
 /// A pipeline that names more paths than this is compared without asking further.
 const MAX_PATHS: usize = 1024;
@@ -94,13 +95,12 @@ impl<'a> Search<'a> {
 
     /// Returns the files that the text may lead to.
     fn search(&self, file: &str, text: &str, found: &mut Mentions) -> Vec<String> {
-        let has = |sign: &str| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some();
-        let has_tool = SIGNS.into_iter().any(has);
+        let has_tool = has_any(text, &SIGNS);
         found.tool |= has_tool;
-        found.change |= self.has_code && has_tool && (has("settings") || has("mcp"));
-        let includes = has("include:").then(|| included(text)).into_iter().flatten();
+        found.change |= self.has_code && has_tool && has_any(text, &["settings", "mcp"]);
+        let includes = has_any(text, &["include:"]).then(|| included(text)).into_iter().flatten();
         let mut named = Vec::from_iter(includes.filter_map(|path| normalized("", path)));
-        if self.changed.is_empty() && !has("./") && !has("$/") {
+        if self.changed.is_empty() && !has_any(text, &["./", "$/"]) {
             return named;
         }
         let (mut previous, mut met) = ("", BTreeSet::new());

@@ -15,8 +15,7 @@ use crate::hosts::document::{Document, Opened, Parsed, Syntax, read_text};
 use crate::hosts::flaws;
 use crate::hosts::read::text_node;
 use crate::syntax::Glob;
-use crate::syntax::imports::Language;
-use crate::syntax::imports::normalized;
+use crate::syntax::imports::{Language, normalized};
 use crate::syntax::text::without_bom;
 
 pub const ACTION_FILES: [&str; 2] = ["action.yml", "action.yaml"];

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::hosts::scope::Field;
-use crate::syntax::Line;
+use crate::syntax::{Line, text};
 
 /// Text that would grow past this stays as it was written, since a variable can double itself.
 const MAX_GROWTH: usize = 1 << 16;
@@ -75,9 +75,9 @@ fn substituted<'t>(text: &'t str, opener: &str, fill: impl Fn(&'t str) -> Option
     filled
 }
 
+/// `@` stands for a script's arguments.
 fn split_name(text: &str) -> (&str, &str) {
-    let end = text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len());
-    text.split_at(if text.starts_with('@') { 1 } else { end })
+    if text.starts_with('@') { text.split_at(1) } else { text::split_name(text) }
 }
 
 /// Blanks in quotes stay.

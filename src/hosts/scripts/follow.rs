@@ -198,7 +198,7 @@ impl<'a> Follower<'a> {
     fn reading(&self, script: &Script) -> Result<Arc<Reading>> {
         let (file, text) = (path::absolute(&script.file, self.view.root), self.content(script)?);
         let may_delegate = Language::of(&file, &text) == Some(Language::Shell)
-            && ["npm ", "yarn ", "bun ", "make ", " -m "].iter().any(|sign| text.contains(sign));
+            && text::has_any(&text, &["npm ", "yarn ", "bun ", "make ", " -m "]);
         let mut indirect = if may_delegate { named(&text) } else { Vec::new() };
         indirect.retain(|named| matches!(named, Named::Task { .. } | Named::Module(_)));
         Ok(Arc::new(Reading { imports: imports::find(&file, &text), indirect }))
@@ -234,9 +234,11 @@ impl<'a> Follower<'a> {
     /// What cannot be read as text is known by its id.
     pub(super) fn content(&self, script: &Script) -> Result<String> {
         let id = script.item.id;
-        match (&script.how, Opened::at(self.view, &script.file)?) {
-            (How::Task(_, line), _) => Ok(line.to_string()),
-            (_, Opened::File(file, _)) => self.view.snapshot.read(id, &file, |bytes| match str::from_utf8(bytes) {
+        if let How::Task(_, line) = &script.how {
+            return Ok(line.to_string());
+        }
+        match Opened::at(self.view, &script.file)? {
+            Opened::File(file, _) => self.view.snapshot.read(id, &file, |bytes| match str::from_utf8(bytes) {
                 Ok(text) => text.to_owned(),
                 Err(_) => format!("{}\n{id}", text::lossy(bytes)),
             }),

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::place::Place;
 use super::{Found, Language, Relation};
 use crate::syntax::shell::{self, Command, Word};
+use crate::syntax::text::split_name;
 
 const DECLARERS: [&str; 5] = ["export", "local", "readonly", "declare", "typeset"];
 /// They run the command that follows.
@@ -163,10 +164,6 @@ pub fn unwrapped(command: &Command) -> &[Word] {
             || word.assignment().is_some()
     };
     &command.words[command.words.iter().take_while(|word| is_wrapped && is_lead(word)).count()..]
-}
-
-fn split_name(text: &str) -> (&str, &str) {
-    text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len()))
 }
 
 fn is_script(place: &Place) -> bool {
