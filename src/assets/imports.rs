@@ -33,7 +33,8 @@ pub(super) fn imported(view: View<'_>, files: &[Found]) -> Result<Imported> {
             for wanted in snapshot.read(id, &file, |bytes| named(&file, &lossy(bytes)))? {
                 if let Target::Inside { path, item } = snapshot.resolve(&wanted)?
                     && item.kind == ItemKind::File
-                    && !item.is_executable
+                    // A mention such as `@release` may happen to name a program.
+                    && (!item.is_executable || path::name(&wanted).contains('.'))
                     && imported.insert(path.clone())
                 {
                     level.push((path, item.id));
